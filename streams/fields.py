@@ -15,7 +15,7 @@ Layout = Mapping[str, tuple[str, ...]]  # role -> the record's fields that may f
 
 NAMES = tomllib.loads(files("streams").joinpath("field_names.toml").read_text(encoding="utf-8"))
 # Read by `shimai evaluate` alone, and never found by another name.
-LABELS = ("event", "topic", "keyphrases")
+LABELS = ("event", "story", "topic", "keyphrases")
 _DECORATION = re.compile(r"\([^()]*\)|[\W_]")
 
 

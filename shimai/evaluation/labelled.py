@@ -17,6 +17,7 @@ class Labelled(Struct, frozen=True):
     given_id: str  # as in the file, where it may be repeated
     event: str | None
     category: str | None = None
+    story: str | None = None  # as labelled: an event that is in no story has none
 
 
 class Split(NamedTuple):

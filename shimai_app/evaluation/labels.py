@@ -20,7 +20,7 @@ from streams.files import ReadOptions
 from streams.parsing import fields_of, to_article
 from streams.values import storable, text_of
 
-EVENT, CATEGORY = "event", "topic"
+EVENT, STORY, CATEGORY = ROLES = "event", "story", "topic"
 
 NO_LABELS = f"no article has a label in the field {EVENT!r}; name the field with --field {EVENT}=NAME"
 
@@ -33,14 +33,14 @@ class _PairLine(msgspec.Struct):
 
 def read_labelled(files: Sequence[Path], options: ReadOptions) -> list[Labelled]:
     """A repeated article counts once. Another article under the same id gets an id of its own."""
-    named = (options.fields[role] for role in (EVENT, CATEGORY) if role in options.fields)
+    named = (options.fields[role] for role in ROLES if role in options.fields)
     label_fields = {name.partition(".")[0].casefold() for name in named}
     articles: dict[tuple[str, str, str], Labelled] = {}
     taken: set[str] = set()
     spare_ids = (f"~{number}" for number in count())
     for record, article in read_articles(files, options):
         fields = fields_of(record)
-        event, category = (_label(fields, role, record) for role in (EVENT, CATEGORY))
+        event, story, category = (_label(fields, role, record) for role in ROLES)
         # A label may be in a field that would be read as a part of the article, such as `source`.
         parts = {name: value for name, value in fields.items() if role_of(name)}
         kept = {name: value for name, value in parts.items() if name.strip().casefold() not in label_fields}
@@ -52,12 +52,13 @@ def read_labelled(files: Sequence[Path], options: ReadOptions) -> list[Labelled]
             taken.add(unique)
             sent = {name: value for name, value in kept.items() if role_of(name) != "id"} | {"id": unique}
             renamed = replace(article, id=unique)
-            articles[key] = Labelled(renamed, _holding(sent, record), article.id, event, category)
-        elif articles[key].event != event:
-            raise ShimaiError(
-                f"{record.source}: the article {article.id!r} came before with the label "
-                f"{articles[key].event!r}, and now has {event!r}; an article has one event"
-            )
+            articles[key] = Labelled(renamed, _holding(sent, record), article.id, event, category, story)
+        for role, before, now in ((EVENT, articles[key].event, event), (STORY, articles[key].story, story)):
+            if before != now:
+                raise ShimaiError(
+                    f"{record.source}: the article {article.id!r} came before with the label "
+                    f"{before!r}, and now has {now!r}; an article has one {role}"
+                )
     return list(articles.values())
 
 
@@ -75,8 +76,8 @@ def _read_again(record: RawRecord) -> Article:
 
 def _label(fields: Fields, role: str, record: RawRecord) -> str | None:
     value = fields.get(role)
-    if role == EVENT and isinstance(value, list) and len(value) > 1:
-        raise ShimaiError(f"{record.source}: it has {len(value)} event labels; an article has one event")
+    if role != CATEGORY and isinstance(value, list) and len(value) > 1:
+        raise ShimaiError(f"{record.source}: it has {len(value)} {role} labels; an article has one {role}")
     return " ".join(storable(text_of(value)).split()) or None
 
 

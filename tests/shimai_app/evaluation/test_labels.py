@@ -30,6 +30,13 @@ def test_the_label_fields_may_be_named(read):
     assert (each.event, each.category) == ("fire", "灾害")
 
 
+def test_a_story_label_is_read_from_its_field_and_kept_from_the_pipeline(read):
+    assert [each.story for each in read({"id": 1, "story": "war"}, {"id": 2, "event": "a"})] == ["war", None]
+    [each] = read({"source": "the-label"}, story="source")
+    assert (each.event, each.story) == (None, "the-label")
+    assert "the-label" not in repr((each.article, each.record))
+
+
 @pytest.mark.parametrize("field", ["event", "source", "Link", "id", "headline"])
 def test_a_label_stays_out_of_what_the_pipeline_gets_whatever_its_field(read, field):
     [each] = read({"title": "", field: "the-label"}, event=field)
@@ -51,10 +58,11 @@ def test_a_repeat_counts_once_and_a_namesake_is_another_article(read):
     assert len({each.article.id for each in articles}) == 2
 
 
-@pytest.mark.parametrize("rows", [[{"event": "a"}, {"event": "b"}], [{"event": ["a", "b"]}]])
-def test_an_article_of_two_events_is_refused(read, rows):
-    with pytest.raises(ShimaiError, match=rf"news.jsonl:{len(rows)}: .*an article has one event"):
-        read(*rows)
+@pytest.mark.parametrize("role", ["event", "story"])
+@pytest.mark.parametrize("labels", [["a", "b"], [["a", "b"]]])
+def test_an_article_of_two_events_or_stories_is_refused(read, role, labels):
+    with pytest.raises(ShimaiError, match=rf"news.jsonl:{len(labels)}: .*an article has one {role}"):
+        read(*({role: label} for label in labels))
 
 
 def test_pairs_may_have_numbers_for_ids(tmp_path):
