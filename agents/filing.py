@@ -58,7 +58,7 @@ def _replace(
 ) -> Text:
     """A corrected report stays a report, so its event is never left empty. Reprints are judged again."""
     text = store_article(db, item, identity, moment)
-    membership.mark_changed(db, membership.events_of(db, [text.number]).values())
+    membership.mark_changed(db, membership.homes_of(db, [text.number]).values())
     if text.number not in copies:
         reprints.index_report(db, text.number, item.analysis)
     for copy, analysis in zip(copies, load_analyses(db, copies), strict=True):

@@ -10,14 +10,13 @@ from typing import Any
 
 from agents.alerting import alerts_for
 from agents.batches import AnalysedBatch
+from agents.describing import waiting_descriptions
 from agents.filing import Outcome
 from agents.learner import Learner
 from agents.owner import CLUSTER_EVERY, Owner
 from agents.owner_thread import OwnerThread, accept_with_receipt
 from agents.pace import Pace
 from agents.pool import Pool
-from indexer.sqlite.events import stale_event_ids
-from indexer.sqlite.relations import outdated_event_ids
 from shimai.folder import DataFolder
 from streams.envelopes import unseal
 
@@ -73,7 +72,7 @@ class LiveOwner:
 
     async def _describe_changed(self) -> None:
         # Counted first, as events may change faster than they are described.
-        changed = await self._thread.call(_events_to_describe)
+        changed = await self._thread.call(lambda owner: waiting_descriptions(owner.db))
         for _ in range(0, changed, EVENTS_PER_TURN):
             async with self.right_of_way:
                 seconds = await self._thread.call(_describe_some)
@@ -85,10 +84,6 @@ class LiveOwner:
             await self._learner.start_if_due()
             await self._learner.newest
             await asyncio.sleep(self._pace.cluster_seconds)
-
-
-def _events_to_describe(owner: Owner) -> int:
-    return len(stale_event_ids(owner.db)) + len(outdated_event_ids(owner.db, None))
 
 
 def _describe_some(owner: Owner) -> float:

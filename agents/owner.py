@@ -18,7 +18,7 @@ from indexer.sqlite.corrections import apply_correction
 from indexer.sqlite.database import open_database, transaction
 from indexer.sqlite.entries import LAST_CLUSTERED, write_entry
 from indexer.sqlite.rejects import keep_reject
-from indexer.sqlite.reports import count_unclustered
+from indexer.sqlite.reports import count_unclustered, mark_all_unclustered
 from indexer.sqlite.search_terms import refresh_search_terms, terms_are_stale
 from shimai.analysis import AnalysedArticle
 from shimai.articles import Reject
@@ -105,6 +105,12 @@ class Owner:
         while job := self.plan():
             self.apply(job())
         self.describe()
+
+    def regroup(self) -> None:
+        """Has every article clustered again, as if it were new. Ids and corrections hold."""
+        self._plan = None
+        with transaction(self.db):
+            mark_all_unclustered(self.db)
 
     def rebuild(self) -> None:
         """Derives everything again from the decisions, after they were restored or pruned."""

@@ -115,7 +115,7 @@ class Tracker:
 
     def _let_wait(self, reports: Sequence[Report]) -> None:
         """Files those that are in no event, so that a later report can find them."""
-        homes = membership.events_of(self._db, [report.number for report in reports])
+        homes = membership.homes_of(self._db, [report.number for report in reports])
         alone = [report for report in reports if homes[report.number] is None]
         stored.delete_profiles(self._db, numbers=[report.number for report in alone])
         rows = pack(rows_of(alone, self._frequencies))

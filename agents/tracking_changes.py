@@ -51,7 +51,7 @@ def apply_regrouping(db: sqlite3.Connection, plan: Plan, result: Regrouped) -> N
 
     numbers = [report.number for report in plan.reports]
     overlaps = _overlaps(
-        groups, membership.events_of(db, numbers), {profile.event_id for profile in plan.held}
+        groups, membership.homes_of(db, numbers), {profile.event_id for profile in plan.held}
     )
     favoured = corrections.kept_whole(db) | corrections.renamed(db)
     ids, merged, parents = succeed(overlaps, {label: group.size for label, group in groups.items()}, favoured)
@@ -61,9 +61,11 @@ def apply_regrouping(db: sqlite3.Connection, plan: Plan, result: Regrouped) -> N
     for label, group in groups.items():
         # A page that names nobody and nowhere, served many times, is an error page and no story.
         if label not in ids and (group.size > 1 or (has_elements[label] and is_reprinted(db, group.founder))):
-            ids[label] = membership.found_event(db, group.founder, parents.get(label))
+            ids[label] = membership.found(db, group.founder)
+            if label in parents:
+                membership.note_split(db, ids[label], parents[label])
 
-    now = membership.events_of(db, numbers)
+    now = membership.homes_of(db, numbers)
     moved = np.array([at for at, number in enumerate(numbers) if now[number] != ids.get(labels[at])], np.intp)
     movers = [numbers[at] for at in moved]
     own_shares = np.array([1 / groups[labels[at]].size for at in moved], np.float32)

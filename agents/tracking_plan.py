@@ -53,7 +53,7 @@ def plan_clustering(
 ) -> Plan:
     """`reports` are those among `fresh`. Any numbered up to `seen_to` has changed since it was clustered."""
     rows = rows_of(reports, frequencies)
-    homes = {number: event for number, event in membership.events_of(db, fresh).items() if event}
+    homes = {number: event for number, event in membership.homes_of(db, fresh).items() if event}
     changed = {event for number, event in homes.items() if number <= seen_to}
     at_home = profile_ids(db, set(homes.values()))
     by_id, matches = find_matches(db, rows, at_home)

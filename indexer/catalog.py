@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from shimai.analysis import Keyphrase
 from shimai.articles import Reject
-from shimai.events.records import Event
+from shimai.events.records import Event, Story
 
 if TYPE_CHECKING:
     from shimai.text.search_terms import SearchSegmenter
@@ -25,6 +25,7 @@ class StoredArticle(Struct, frozen=True, kw_only=True):
     published_at: datetime | None  # None marks an undated article
     moment: datetime  # where it stands in the stream, dated or not
     event_id: str | None
+    story_id: str | None = None
     reason: str  # why it is in its event
     copy_of: str | None
     keyphrases: list[Keyphrase]
@@ -66,12 +67,26 @@ class Catalog(Protocol):
     def article_ids(self, event_id: str) -> list[str]:
         """Every member, reprints too, oldest first."""
 
+    def stories(self, since: datetime | None = None, until: datetime | None = None) -> list[Story]:
+        """These four are to stories what the four above are to events."""
+
+    def story(self, story_id: str) -> Story | None: ...
+
+    def stories_by_id(self, story_ids: Sequence[str]) -> dict[str, Story]: ...
+
+    def story_article_ids(self, story_id: str) -> list[str]: ...
+
     def article(self, article_id: str) -> StoredArticle | None: ...
 
     def articles(
-        self, event_id: str | None = None, limit: int | None = None, offset: int = 0
+        self,
+        event_id: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        *,
+        story_id: str | None = None,
     ) -> Iterator[StoredArticle]:
-        """All articles, or one event's, oldest first."""
+        """All articles, or one event's or story's, oldest first."""
 
     def search(
         self,

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import groupby, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from indexer.catalog import Catalog, Suggestion
 from shimai.errors import ShimaiError, UnknownEventError
-from shimai.events.records import Event
+from shimai.events.records import Account, Event
 
 if TYPE_CHECKING:
     from shimai.text.search_terms import SearchSegmenter
+
+Record = TypeVar("Record", bound=Account)
 
 # A character gives at most three terms, so this stays under a search server's 1,024 clauses.
 MOST_QUERY_CHARACTERS = 300
@@ -44,7 +46,7 @@ def offer(matches: Iterable[Suggestion], limit: int) -> list[Suggestion]:
     return [match for text, (_, match) in turns.items() if text in chosen]
 
 
-def in_period(events: Iterable[Event], since: datetime | None, until: datetime | None) -> list[Event]:
+def in_period(events: Iterable[Record], since: datetime | None, until: datetime | None) -> list[Record]:
     return [
         event
         for event in events

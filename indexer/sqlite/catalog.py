@@ -13,12 +13,13 @@ from indexer.querying import in_period, query_terms
 from indexer.sqlite.database import open_database
 from indexer.sqlite.entries import read_entry
 from indexer.sqlite.event_cache import EventCache
-from indexer.sqlite.events import load_record
+from indexer.sqlite.events import load_account
 from indexer.sqlite.fulltext import rank_articles
+from indexer.sqlite.levels import EVENTS, STORIES, Level, Record_co
 from indexer.sqlite.status import read_status
 from indexer.sqlite.stored_articles import select_articles
 from shimai.articles import Reject
-from shimai.events.records import Event
+from shimai.events.records import Account, Event, Story
 from shimai.folder import DataFolder
 
 if TYPE_CHECKING:
@@ -33,7 +34,8 @@ class SqliteCatalog:
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder
         self._idle = deque([open_database(folder)])
-        self._events = EventCache()
+        self._events = EventCache(EVENTS)
+        self._stories = EventCache(STORIES)
 
     def events(self, since: datetime | None = None, until: datetime | None = None) -> list[Event]:
         with self._snapshot() as db:
@@ -43,30 +45,46 @@ class SqliteCatalog:
         return self.events_by_id([event_id]).get(event_id)
 
     def events_by_id(self, event_ids: Sequence[str]) -> dict[str, Event]:
-        with self._snapshot() as db:
-            return {asked: event for asked in event_ids if (event := load_record(db, _current(db, asked)))}
+        return self._by_id(event_ids, EVENTS)
 
     def article_ids(self, event_id: str) -> list[str]:
+        return self._member_ids(event_id, EVENTS)
+
+    def stories(self, since: datetime | None = None, until: datetime | None = None) -> list[Story]:
         with self._snapshot() as db:
-            rows = db.execute(
-                "SELECT id FROM articles WHERE event_id = ? ORDER BY moment, id", (_current(db, event_id),)
-            )
-            return [article_id for (article_id,) in rows]
+            return in_period(self._stories.current(db), since, until)
+
+    def story(self, story_id: str) -> Story | None:
+        return self.stories_by_id([story_id]).get(story_id)
+
+    def stories_by_id(self, story_ids: Sequence[str]) -> dict[str, Story]:
+        return self._by_id(story_ids, STORIES)
+
+    def story_article_ids(self, story_id: str) -> list[str]:
+        return self._member_ids(story_id, STORIES)
 
     def article(self, article_id: str) -> StoredArticle | None:
         with self._snapshot() as db:
             return next(select_articles(db, "WHERE id = ?", (article_id,)), None)
 
     def articles(
-        self, event_id: str | None = None, limit: int | None = None, offset: int = 0
+        self,
+        event_id: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        *,
+        story_id: str | None = None,
     ) -> Iterator[StoredArticle]:
         page = (NO_LIMIT if limit is None else limit, offset)
         order = "ORDER BY moment, id LIMIT ? OFFSET ?"
+        level, its_id = (EVENTS, event_id) if story_id is None else (STORIES, story_id)
         with self._snapshot() as db:
-            if event_id is None:
+            if its_id is None:
                 yield from select_articles(db, order, page)
             else:
-                yield from select_articles(db, f"WHERE event_id = ? {order}", (_current(db, event_id), *page))
+                yield from select_articles(
+                    db, f"WHERE {level.column} = ? {order}", (_current(db, its_id, level), *page)
+                )
 
     def search(
         self,
@@ -79,7 +97,7 @@ class SqliteCatalog:
     ) -> list[Hit]:
         terms = query_terms(self.segmenter(), query)
         with self._snapshot() as db:
-            event_id = event_id and _current(db, event_id)
+            event_id = event_id and _current(db, event_id, EVENTS)
             ranked = rank_articles(db, terms, limit, event_id=event_id, since=since, until=until)
             return [
                 Hit(next(select_articles(db, "WHERE number = ?", (number,))), score)
@@ -114,6 +132,16 @@ class SqliteCatalog:
         while self._idle:
             self._idle.pop().close()
 
+    def _by_id(self, ids: Sequence[str], level: Level[Record_co]) -> dict[str, Record_co]:
+        with self._snapshot() as db:
+            found = {asked: load_account(db, _current(db, asked, level), level) for asked in ids}
+        return {asked: record for asked, record in found.items() if record}
+
+    def _member_ids(self, its_id: str, level: Level[Account]) -> list[str]:
+        with self._snapshot() as db:
+            query = f"SELECT id FROM articles WHERE {level.column} = ? ORDER BY moment, id"
+            return [article_id for (article_id,) in db.execute(query, (_current(db, its_id, level),))]
+
     @contextmanager
     def _snapshot(self) -> Iterator[sqlite3.Connection]:
         """Lends a connection that nobody else is using, inside a read transaction."""
@@ -131,7 +159,7 @@ class SqliteCatalog:
         self._idle.append(db)
 
 
-def _current(db: sqlite3.Connection, event_id: str) -> str:
-    """The event's own id, or its successor's."""
-    row = db.execute("SELECT merged_into FROM events WHERE id = ?", (event_id,)).fetchone()
-    return str(row[0]) if row and row[0] else event_id
+def _current(db: sqlite3.Connection, its_id: str, level: Level[Account]) -> str:
+    """Its own id, or its successor's."""
+    row = db.execute(f"SELECT merged_into FROM {level.table} WHERE id = ?", (its_id,)).fetchone()
+    return str(row[0]) if row and row[0] else its_id

@@ -74,7 +74,7 @@ def enforce_detachments(db: sqlite3.Connection) -> set[str]:
     """Takes detached reports out of events that they may not be in. Returns those events."""
     barred = barred_events(db)
     strays = {
-        n: event for n, event in membership.events_of(db, barred).items() if event and event in barred[n]
+        n: event for n, event in membership.homes_of(db, barred).items() if event and event in barred[n]
     }
     membership.place(db, [membership.Placement(None, "detached by an analyst", number) for number in strays])
     return set(strays.values())

@@ -1,4 +1,4 @@
-"""Events' members, and the records written about them."""
+"""The members of events and stories, and the records written about them."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -6,46 +6,70 @@ from typing import NamedTuple
 
 import msgspec
 
-from shimai.events.records import Event, Member
+from indexer.sqlite.levels import EVENTS, STORIES, Level, Record_co
+from shimai.events.records import Account, Event, Group, Member, Story
 
 encode_event = msgspec.msgpack.Encoder().encode
-decode_event = msgspec.msgpack.Decoder(Event).decode
+decode_event = EVENTS.decode
 
 
 class Lineage(NamedTuple):
     """What the tracker and analysts have decided about an event, apart from its members."""
 
     name: str | None
-    merged_ids: list[str]
     split_from: str | None
+    story_id: str | None
 
 
-def stale_event_ids(db: sqlite3.Connection, limit: int | None = None) -> list[str]:
+def stale_ids(db: sqlite3.Connection, limit: int | None = None, level: Level[Account] = EVENTS) -> list[str]:
     rows = db.execute(
-        "SELECT id FROM events WHERE stale AND merged_into IS NULL ORDER BY id LIMIT ?",
+        f"SELECT id FROM {level.table} WHERE stale AND merged_into IS NULL ORDER BY id LIMIT ?",
         (-1 if limit is None else limit,),
     )
-    return [event_id for (event_id,) in rows]
+    return [its_id for (its_id,) in rows]
 
 
 def load_lineage(db: sqlite3.Connection, event_id: str) -> Lineage:
-    name, split_from = db.execute("SELECT name, split_from FROM events WHERE id = ?", (event_id,)).fetchone()
-    merged = db.execute("SELECT id FROM events WHERE merged_into = ? ORDER BY id", (event_id,))
-    return Lineage(name, [merged_id for (merged_id,) in merged], split_from)
+    query = "SELECT name, split_from, story_id FROM events WHERE id = ?"
+    return Lineage(*db.execute(query, (event_id,)).fetchone())
 
 
-def load_members(db: sqlite3.Connection, event_id: str) -> list[Member]:
+def merged_ids(db: sqlite3.Connection, successor: str, level: Level[Account]) -> list[str]:
+    rows = db.execute(f"SELECT id FROM {level.table} WHERE merged_into = ? ORDER BY id", (successor,))
+    return [merged_id for (merged_id,) in rows]
+
+
+def load_series(db: sqlite3.Connection, story_id: str | None) -> Group | None:
+    """The story, if it is a routine one."""
+    row = db.execute(
+        "SELECT id, series FROM stories WHERE id = ? AND series NOT NULL", (story_id,)
+    ).fetchone()
+    return Group(*row) if row else None
+
+
+def event_ids_in(db: sqlite3.Connection, story_id: str) -> list[str]:
+    """In time order. Only described events count, as readers see no others."""
+    query = "SELECT id FROM events WHERE story_id = ? AND record NOT NULL ORDER BY first_at, id"
+    return [event_id for (event_id,) in db.execute(query, (story_id,))]
+
+
+def load_members(db: sqlite3.Connection, its_id: str, level: Level[Account] = EVENTS) -> list[Member]:
     """Oldest first."""
     rows = db.execute(
-        "SELECT number, id, moment, outlet, copy_of FROM articles WHERE event_id = ? ORDER BY moment, number",
-        (event_id,),
+        f"SELECT number, id, moment, outlet, copy_of FROM articles WHERE {level.column} = ? "
+        "ORDER BY moment, number",
+        (its_id,),
     )
     return [Member(*row) for row in rows]
 
 
+def load_account(db: sqlite3.Connection, its_id: str, level: Level[Record_co]) -> Record_co | None:
+    row = db.execute(f"SELECT record FROM {level.table} WHERE id = ?", (its_id,)).fetchone()
+    return level.decode(row[0]) if row and row[0] else None
+
+
 def load_record(db: sqlite3.Connection, event_id: str) -> Event | None:
-    row = db.execute("SELECT record FROM events WHERE id = ?", (event_id,)).fetchone()
-    return decode_event(row[0]) if row and row[0] else None
+    return load_account(db, event_id, EVENTS)
 
 
 def load_records(db: sqlite3.Connection) -> Iterator[Event]:
@@ -54,14 +78,16 @@ def load_records(db: sqlite3.Connection) -> Iterator[Event]:
     )
 
 
-def write_record(db: sqlite3.Connection, event: Event) -> bool:
+def write_record(db: sqlite3.Connection, record: Event | Story) -> bool:
     """Whether the record differs from the stored one. If it does not, nothing is written."""
+    level = STORIES if isinstance(record, Story) else EVENTS
     cursor = db.execute(
-        "UPDATE events SET record = ?1, first_at = ?2, last_at = ?3 WHERE id = ?4 AND record IS NOT ?1",
-        (encode_event(event), event.first_at.timestamp(), event.last_at.timestamp(), event.id),
+        f"UPDATE {level.table} SET record = ?1, first_at = ?2, last_at = ?3 "
+        "WHERE id = ?4 AND record IS NOT ?1",
+        (encode_event(record), record.first_at.timestamp(), record.last_at.timestamp(), record.id),
     )
     return cursor.rowcount > 0
 
 
-def mark_described(db: sqlite3.Connection, event_id: str) -> None:
-    db.execute("UPDATE events SET stale = 0 WHERE id = ? AND stale", (event_id,))
+def mark_described(db: sqlite3.Connection, its_id: str, level: Level[Account] = EVENTS) -> None:
+    db.execute(f"UPDATE {level.table} SET stale = 0 WHERE id = ? AND stale", (its_id,))

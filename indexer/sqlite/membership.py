@@ -1,12 +1,14 @@
-"""Which event each article is in, and what has become of each event id."""
+"""Which event and story each article is in, and what has become of each id."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from shimai.events.identity import event_id_for
+from indexer.sqlite.levels import EVENTS, STORIES, Level
+from shimai.events.identity import id_for
+from shimai.events.records import Account, Group
 
 
 class Placement(NamedTuple):
@@ -15,14 +17,16 @@ class Placement(NamedTuple):
     number: int
 
 
-def events_of(db: sqlite3.Connection, numbers: Iterable[int]) -> dict[int, str | None]:
-    query = "SELECT number, event_id FROM articles WHERE number IN (SELECT value FROM json_each(?))"
+def homes_of(
+    db: sqlite3.Connection, numbers: Iterable[int], level: Level[Account] = EVENTS
+) -> dict[int, str | None]:
+    query = f"SELECT number, {level.column} FROM articles WHERE number IN (SELECT value FROM json_each(?))"
     return dict(db.execute(query, (json.dumps(list(numbers)),)))
 
 
 def place(db: sqlite3.Connection, placements: Sequence[Placement]) -> None:
     """Moves reports, and their reprints with them."""
-    left = events_of(db, [placement.number for placement in placements]).values()
+    left = homes_of(db, [placement.number for placement in placements]).values()
     mark_changed(db, {*left, *(placement.event_id for placement in placements)})
     db.executemany("UPDATE articles SET event_id = ?, reason = ? WHERE number = ?", placements)
     db.executemany(
@@ -31,42 +35,78 @@ def place(db: sqlite3.Connection, placements: Sequence[Placement]) -> None:
     )
 
 
-def mark_changed(db: sqlite3.Connection, event_ids: Iterable[str | None]) -> None:
-    db.executemany("UPDATE events SET stale = 1 WHERE id = ? AND merged_into IS NULL", zip(event_ids))
+def tell(db: sqlite3.Connection, stories: Mapping[str | int, str | None]) -> None:
+    """Puts each in its story, or in none: events by id, and reports that are in no event by number."""
+    db.executemany(
+        "UPDATE events SET story_id = ?2 WHERE id = ?1 AND story_id IS NOT ?2",
+        [move for move in stories.items() if isinstance(move[0], str)],
+    )
+    db.executemany(
+        "UPDATE articles SET story_id = ?2 WHERE +story_id IS NOT ?2 AND +event_id IS NULL "
+        "AND (number = ?1 OR copy_of = (SELECT id FROM articles WHERE number = ?1))",
+        [move for move in stories.items() if isinstance(move[0], int)],
+    )
 
 
-def found_event(db: sqlite3.Connection, founder: int, split_from: str | None) -> str:
-    """A new event, whose id has never been used."""
+def mark_changed(db: sqlite3.Connection, ids: Iterable[str | None], level: Level[Account] = EVENTS) -> None:
+    db.executemany(f"UPDATE {level.table} SET stale = 1 WHERE id = ? AND merged_into IS NULL", zip(ids))
+
+
+def found(db: sqlite3.Connection, founder: int, level: Level[Account] = EVENTS) -> str:
+    """A new event or story, whose id has never been used."""
     [(article_id,)] = db.execute("SELECT id FROM articles WHERE number = ?", (founder,))
-    candidates = (event_id_for(article_id, attempt) for attempt in count())
-    event_id = next(candidate for candidate in candidates if resolve(db, candidate) is None)
-    db.execute("INSERT INTO events (id, split_from) VALUES (?, ?)", (event_id, split_from))
-    return event_id
+    candidates = (id_for(level.kind, article_id, attempt) for attempt in count())
+    new_id = next(candidate for candidate in candidates if resolve(db, candidate, level) is None)
+    db.execute(f"INSERT INTO {level.table} (id) VALUES (?)", (new_id,))
+    return new_id
+
+
+def found_series(db: sqlite3.Connection, series: Group) -> None:
+    """A routine story. Its id says what it is, so founding it again changes nothing."""
+    db.execute("INSERT OR IGNORE INTO stories (id, series) VALUES (?, ?)", (series.id, series.title))
+
+
+def note_split(db: sqlite3.Connection, event_id: str, parent: str) -> None:
+    db.execute("UPDATE events SET split_from = ? WHERE id = ?", (parent, event_id))
 
 
 def current_event_ids(db: sqlite3.Connection) -> list[str]:
     return [event_id for (event_id,) in db.execute("SELECT id FROM events WHERE merged_into IS NULL")]
 
 
-def resolve(db: sqlite3.Connection, event_id: str) -> str | None:
-    """The event's current id, or None if there never was such an event."""
-    row = db.execute("SELECT coalesce(merged_into, id) FROM events WHERE id = ?", (event_id,)).fetchone()
+def resolve(db: sqlite3.Connection, any_id: str, level: Level[Account] = EVENTS) -> str | None:
+    """The current id, or None if there never was such an event or story."""
+    query = f"SELECT coalesce(merged_into, id) FROM {level.table} WHERE id = ?"
+    row = db.execute(query, (any_id,)).fetchone()
     return row[0] if row else None
 
 
 def merge(db: sqlite3.Connection, event_id: str, successor: str) -> None:
     ids = {"old": event_id, "new": successor}
-    db.execute("UPDATE articles SET event_id = :new WHERE event_id = :old", ids)
     db.execute(
-        "UPDATE events SET stale = 1, name = coalesce(name, (SELECT name FROM events WHERE id = :old)) "
-        "WHERE id = :new",
+        "UPDATE events SET name = coalesce(events.name, old.name), "
+        "story_id = coalesce(events.story_id, old.story_id) "
+        "FROM events AS old WHERE old.id = :old AND events.id = :new",
         ids,
     )
+    _redirect(db, ids, EVENTS)
+    db.execute("UPDATE events SET story_id = NULL WHERE id = :old", ids)
+
+
+def merge_stories(db: sqlite3.Connection, story_id: str, successor: str) -> None:
+    ids = {"old": story_id, "new": successor}
+    db.execute("UPDATE events SET story_id = :new WHERE story_id = :old", ids)
+    _redirect(db, ids, STORIES)
+
+
+def _redirect(db: sqlite3.Connection, ids: Mapping[str, str], level: Level[Account]) -> None:
+    db.execute(f"UPDATE articles SET {level.column} = :new WHERE {level.column} = :old", ids)
     db.execute(
-        "UPDATE events SET merged_into = :new, record = NULL, stale = 0 WHERE "
-        "id = :old OR merged_into = :old",
+        f"UPDATE {level.table} SET merged_into = :new, record = NULL, stale = 0 "
+        "WHERE id = :old OR merged_into = :old",
         ids,
     )
+    mark_changed(db, [ids["new"]], level)
 
 
 def all_numbers(db: sqlite3.Connection) -> list[int]:

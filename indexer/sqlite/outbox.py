@@ -10,7 +10,7 @@ from msgspec import Struct
 from indexer.decisions import Decision, Kind, version_of
 from indexer.sqlite.articles import encode, load_article
 from indexer.sqlite.decisions import EPOCH, decision_on
-from indexer.sqlite.events import stale_event_ids
+from indexer.sqlite.events import stale_ids
 
 PAGE_SIZE = 200
 # So many ids fit one message.
@@ -82,7 +82,7 @@ def _checkpoint(db: sqlite3.Connection) -> Checkpoint:
         "SELECT coalesce((SELECT min(number) FROM articles WHERE NOT clustered), "
         "(SELECT max(number) + 1 FROM articles), 0)"
     )
-    return Checkpoint(read_publication(db).input_offset, first_unclustered, stale_event_ids(db, MOST_STALE))
+    return Checkpoint(read_publication(db).input_offset, first_unclustered, stale_ids(db, MOST_STALE))
 
 
 _ROWS = {

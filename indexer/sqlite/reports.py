@@ -35,6 +35,10 @@ def mark_clustered(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
     db.executemany("UPDATE articles SET clustered = 1 WHERE number = ?", zip(numbers))
 
 
+def mark_all_unclustered(db: sqlite3.Connection) -> None:
+    db.execute("UPDATE articles SET clustered = 0")
+
+
 def clustered_numbers(db: sqlite3.Connection) -> list[int]:
     return [number for (number,) in db.execute("SELECT number FROM articles WHERE clustered ORDER BY number")]
 

@@ -18,8 +18,8 @@ def file_as_reprint_or_report(db: sqlite3.Connection, number: int, analysis: Ana
         index_report(db, number, analysis)
         return
     [(event_id,)] = db.execute(
-        "UPDATE articles SET (copy_of, event_id, reason) = "
-        "(SELECT id, event_id, 'reprint of ' || id FROM articles WHERE number = ?) "
+        "UPDATE articles SET (copy_of, event_id, story_id, reason) = "
+        "(SELECT id, event_id, story_id, 'reprint of ' || id FROM articles WHERE number = ?) "
         "WHERE number = ? RETURNING event_id",
         (original, number),
     )

@@ -27,13 +27,13 @@ def select_articles(
 ) -> Iterator[StoredArticle]:
     """`clauses` is the SQL after FROM: conditions, order and limit on the columns of `articles`."""
     rows = db.execute(
-        "SELECT moment, outlet, event_id, reason, copy_of, "
+        "SELECT moment, outlet, event_id, story_id, reason, copy_of, "
         "(SELECT article FROM texts WHERE texts.number = chosen.number), "
         "(SELECT analysis FROM analyses WHERE analyses.number = chosen.number) "
         f"FROM (SELECT * FROM articles {clauses}) AS chosen",
         parameters,
     )
-    for moment, outlet, event_id, reason, copy_of, article_blob, analysis_blob in rows:
+    for moment, outlet, event_id, story_id, reason, copy_of, article_blob, analysis_blob in rows:
         article, analysis = decode_article(article_blob), _decode_shown(analysis_blob)
         yield StoredArticle(
             id=article.id,
@@ -46,6 +46,7 @@ def select_articles(
             published_at=article.published_at,
             moment=datetime.fromtimestamp(moment, UTC),
             event_id=event_id,
+            story_id=story_id,
             reason=reason,
             copy_of=copy_of,
             keyphrases=analysis.keyphrases,

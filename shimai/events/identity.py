@@ -32,6 +32,6 @@ def succeed(
     return Succession(ids, merged, {group: parent for group, parent in parents.items() if group not in ids})
 
 
-def event_id_for(founder: str, attempt: int) -> str:
-    """Made from the id of the event's first article, so the same input gives the same ids anywhere."""
-    return "e" + blake2b(f"{attempt}:{founder}".encode(), digest_size=4).hexdigest()
+def id_for(kind: str, founder: str, attempt: int) -> str:
+    """Made from the id of the first article, so the same input gives the same ids anywhere."""
+    return kind[0] + blake2b(f"{attempt}:{founder}".encode(), digest_size=4).hexdigest()

@@ -1,4 +1,4 @@
-"""An event as analysts see it. Its size is bounded however many articles it has, so members are not in it."""
+"""Events and stories as analysts see them. Their articles are not listed, so that records stay small."""
 
 from datetime import datetime
 
@@ -49,7 +49,7 @@ class LookAlike(Struct, frozen=True):
 
 
 class Group(Struct, frozen=True):
-    """A topic, or a routine series."""
+    """A routine story."""
 
     id: str
     title: str
@@ -64,11 +64,12 @@ class Hour(Struct, frozen=True, array_like=True):
     weight: float  # its contribution to heat, before decay
 
 
-class Event(Struct, frozen=True, kw_only=True):
+class Account(Struct, frozen=True, kw_only=True):
+    """What is said of an event and of a story alike."""
+
     id: str
     title: str
     merged_ids: list[str] = []
-    split_from: str | None = None
     reports: int  # independent texts
     copies: int  # all articles, reprints included
     outlets: int
@@ -79,12 +80,26 @@ class Event(Struct, frozen=True, kw_only=True):
     features: list[str] = []
     keyphrases: list[Keyphrase] = []
     queries: list[Query] = []
-    aspects: list[Aspect] = []
     timeline: list[Milestone] = []
-    look_alikes: list[LookAlike] = []
-    topic: Group | None = None
-    series: Group | None = None  # set when the event is a routine series, such as one place's daily tallies
     activity: list[Hour] = []
+
+
+class Event(Account, frozen=True, kw_only=True):
+    """One happening."""
+
+    split_from: str | None = None
+    look_alikes: list[LookAlike] = []
+    story_id: str | None = None
+    series: Group | None = None  # its story, if that is routine
+    aspects: list[Aspect] = []
+    topic: Group | None = None
+
+
+class Story(Account, frozen=True, kw_only=True):
+    """One running matter: events, and lone articles, that lead to each other."""
+
+    event_ids: list[str] = []  # in time order
+    routine: bool = False  # its reports come by the calendar, as one place's daily tallies do
 
 
 class Member(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Keyphrases and proven queries for an event."""
+"""Keyphrases and proven queries for an event or a story."""
 
 from collections.abc import Mapping
 from itertools import islice
@@ -9,7 +9,7 @@ import numpy as np
 from shimai.analysis import Keyphrase
 from shimai.events.columns import Floats
 from shimai.events.records import Query
-from shimai.suggest.phrases import Phrase, candidate_phrases, keyphrases_of
+from shimai.suggest.phrases import candidate_phrases, keyphrases_of
 from shimai.suggest.queries import MOST_PHRASES, best_combinations, measured
 from shimai.suggest.sample import Sample
 from shimai.suggest.searcher import Searcher
@@ -37,7 +37,6 @@ class Suggestions(NamedTuple):
     keyphrases: list[Keyphrase]
     queries: list[Query]
     look_alike_ids: list[str]
-    anchors: list[Phrase]  # any of them names the event in an aspect's query
 
 
 def suggest_for_event(sample: Sample, rarity: Rarity, searcher: Searcher) -> Suggestions:
@@ -60,18 +59,8 @@ def suggest_for_event(sample: Sample, rarity: Rarity, searcher: Searcher) -> Sug
         measured(sorted(rows, key=reading_order.__getitem__), trial)
         for rows in best_combinations(trial, telling, leading, QUERIES)
     ]
-    anchors = [
-        phrase
-        for phrase in trial.phrases
-        if phrase.parts == tuple(islice(names, 1))
-        or (phrase.text == keyphrases[0].text and len(phrase.parts) < 3)
-    ]
     return Suggestions(
-        vocabulary,
-        keyphrases,
-        queries or [_last_resort(analyses[0].headline, searcher)],
-        list(look_alikes),
-        anchors or trial.phrases[:1],
+        vocabulary, keyphrases, queries or [_last_resort(analyses[0].headline, searcher)], list(look_alikes)
     )
 
 

@@ -124,38 +124,14 @@ def test_describing_one_at_a_time_ends_with_the_same_relations(desk):
     assert len(counts) <= 8
     dali, puer = load_record(desk.db, "dali"), load_record(desk.db, "puer")
     assert [other.event_id for other in dali.look_alikes + puer.look_alikes] == ["puer", "dali"]
-    assert dali.topic == puer.topic is not None
-
-
-def test_topics_gather_like_events_and_keep_their_ids(disasters):
-    fires, quakes = disasters.event("xichang").topic, disasters.event("dali").topic
-    assert disasters.event("jiulong").topic == fires
-    assert disasters.event("puer").topic == quakes
-    assert "火灾" in fires.title
-    assert "地震" in quakes.title
-    for place in "木里", "安宁", "榆社":
-        disasters.file(place, story(f"{place}突发森林火灾", FIRE, 5), day=50)
-        assert disasters.event(place).topic.id == fires.id
-    assert len({event.topic for event in load_records(disasters.db)}) == 2
-
-
-def test_an_event_of_its_own_kind_has_no_topic(disasters):
-    disasters.file("chess", [("大理举办象棋锦标赛", "象棋锦标赛在大理开赛，棋手争夺冠军。")] * 2)
-    assert disasters.event("chess").topic is None
-
-
-@pytest.mark.parametrize("into", ["xichang", "dali"])
-def test_a_topic_ends_when_one_event_is_left(disasters, into):
-    membership.merge(disasters.db, "jiulong", into)
-    assert disasters.event("xichang").topic is None
 
 
 def test_rebuilding_derives_the_same_tables_and_changes_no_record(disasters):
-    db, tables = disasters.db, ("described", "event_features", "look_alikes")
+    db, tables = disasters.db, ("look_alikes",)
     before = [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
     assert all(before)
     written = last_change(disasters)
-    db.executescript("DELETE FROM described; DELETE FROM completions")
+    db.executescript("DELETE FROM look_alikes; DELETE FROM completions")
     disasters.describer.rebuild()
     assert [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables] == before
     assert {suggestion.event_id for suggestion in complete(db, "xichang", 5)} == {"xichang"}

@@ -15,17 +15,24 @@ END;
 
 CREATE TRIGGER article_added AFTER INSERT ON articles
 BEGIN INSERT INTO changed VALUES ('article', new.id); END;
-CREATE TRIGGER article_updated AFTER UPDATE OF digests, moment, copy_of, event_id, reason ON articles
+CREATE TRIGGER article_updated AFTER UPDATE OF digests, moment, copy_of, event_id, story_id, reason ON articles
 BEGIN INSERT INTO changed VALUES ('article', new.id); END;
 CREATE TRIGGER article_deleted AFTER DELETE ON articles
 BEGIN INSERT INTO changed VALUES ('article', old.id); END;
 
 CREATE TRIGGER event_added AFTER INSERT ON events
 BEGIN INSERT INTO changed VALUES ('event', new.id); END;
-CREATE TRIGGER event_updated AFTER UPDATE OF merged_into, name, record ON events
+CREATE TRIGGER event_updated AFTER UPDATE OF merged_into, name, story_id, record ON events
 BEGIN INSERT INTO changed VALUES ('event', new.id); END;
 CREATE TRIGGER event_deleted AFTER DELETE ON events
 BEGIN INSERT INTO changed VALUES ('event', old.id); END;
+
+CREATE TRIGGER story_added AFTER INSERT ON stories
+BEGIN INSERT INTO changed VALUES ('story', new.id); END;
+CREATE TRIGGER story_updated AFTER UPDATE OF merged_into, record ON stories
+BEGIN INSERT INTO changed VALUES ('story', new.id); END;
+CREATE TRIGGER story_deleted AFTER DELETE ON stories
+BEGIN INSERT INTO changed VALUES ('story', old.id); END;
 
 CREATE TRIGGER reject_added AFTER INSERT ON rejects
 BEGIN INSERT INTO changed VALUES ('reject', new.key); END;

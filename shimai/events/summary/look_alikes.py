@@ -1,15 +1,17 @@
 """Which of the events that an event's phrases also find are really like it, and what tells them apart."""
 
 from collections.abc import Iterable
+from math import hypot
 
 from shimai.events.records import Event, LookAlike
-from shimai.events.summary.topics import by_rank
 
 LOOK_ALIKES = 3
 # The cosine of two look-alikes' features, or of their key elements, passes this. An event that is found
 # only because a long report of it mentions ours does not.
 ALIKE_FEATURES, ALIKE_ELEMENTS = 0.15, 0.3
 TELLING_PHRASES = 4
+# So steep that the heaviest feature alone (地震) makes two events alike.
+RANK_DECAY = 0.65
 
 
 def look_alikes_of(event: Event, found: Iterable[Event]) -> list[LookAlike]:
@@ -27,8 +29,15 @@ def _is_alike(event: Event, other: Event) -> bool:
 
 
 def _cosine(ours: list[str], theirs: list[str]) -> float:
-    weights = by_rank(theirs)
-    return sum(weight * weights.get(term, 0) for term, weight in by_rank(ours).items())
+    weights = _by_rank(theirs)
+    return sum(weight * weights.get(term, 0) for term, weight in _by_rank(ours).items())
+
+
+def _by_rank(terms: list[str]) -> dict[str, float]:
+    """A vector of unit length. Weights go by rank, so that a record alone gives them."""
+    weights = [(rank + 1.5) ** -RANK_DECAY for rank in range(len(terms))]
+    length = hypot(*weights)
+    return {term.lower(): weight / length for term, weight in zip(terms, weights, strict=True)}
 
 
 def _only_in(event: Event, other: Event) -> list[str]:

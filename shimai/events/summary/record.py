@@ -1,4 +1,4 @@
-"""All that an event's own members say about it."""
+"""All that the members of an event, or of a story, say about it."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -6,10 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from shimai.analysis import Analysis
-from shimai.events.records import Event, Member
-from shimai.events.summary.aspects import aspects_of
+from shimai.events.records import Account, Member
 from shimai.events.summary.elements import key_elements_of
-from shimai.events.summary.series import series_of
 from shimai.events.summary.timeline import condensed, instant, timeline_of
 from shimai.events.summary.titles import title_of
 from shimai.hotspots.activity import activity_of
@@ -24,12 +22,12 @@ TOP_OUTLETS = 10
 
 
 class Summary(NamedTuple):
-    event: Event  # without its lineage, look-alikes and topic
+    account: Account  # without its merged ids
     look_alike_ids: list[str]
 
 
 def summarise(
-    event_id: str,
+    its_id: str,
     members: Sequence[Member],
     analyses_of: Callable[[list[int]], list[Analysis]],
     rarity: Rarity,
@@ -44,11 +42,10 @@ def summarise(
     suggestions = suggest_for_event(sample, rarity, searcher)
     weights, names = suggestions.vocabulary.weights, suggestions.vocabulary.names
     title = title_of(analyses, weights)
-    series = series_of(sample.reports, title)
     outlets = Counter([member.outlet for member in members if member.outlet])
     headlines = {member.id: analysis.headline for member, analysis in sample.reports}
-    event = Event(
-        id=event_id,
+    account = Account(
+        id=its_id,
         title=title,
         reports=len(reports),
         copies=len(members),
@@ -62,9 +59,7 @@ def summarise(
         ),
         keyphrases=suggestions.keyphrases,
         queries=suggestions.queries,
-        aspects=[] if series else aspects_of(sample, title, suggestions, rarity, searcher),
         timeline=timeline_of(Report(reports[0], first_analysis), sample.reports, weights),
-        series=series,
         activity=condensed(activity_of(members, headlines)),
     )
-    return Summary(event, [other for other in suggestions.look_alike_ids if other != event_id])
+    return Summary(account, [other for other in suggestions.look_alike_ids if other != its_id])

@@ -1,20 +1,15 @@
-import random
-from datetime import timedelta
-from textwrap import wrap
-
 import pytest
 from msgspec.structs import replace
 
 from indexer.sqlite.articles import load_analyses
 from indexer.sqlite.events import load_members
-from shimai.events.records import Group, Member
+from shimai.events.records import Member
 from shimai.events.summary.look_alikes import look_alikes_of
 from shimai.events.summary.series import series_of
 from shimai.events.summary.timeline import DAY, MILESTONES, timeline_of
 from shimai.events.summary.titles import MOST_CHARACTERS
-from shimai.events.summary.topics import Kin, closest_kin
 from shimai.suggest.sample import Report
-from tests.agents.desk import QUAKE, START, desk_fixture, story
+from tests.agents.desk import QUAKE, desk_fixture, story
 from tests.shimai.hotspots.events import event as bare_event
 
 desk = desk_fixture
@@ -79,26 +74,6 @@ def test_the_timeline_runs_from_first_to_latest_and_repeats_nothing(desk):
     assert (timeline[0].article_id, timeline[-1].article_id) == (ids[0], latest)
     assert 5 <= len({milestone.headline for milestone in timeline}) == len(timeline) <= MILESTONES
     assert [milestone.at for milestone in timeline] == sorted(milestone.at for milestone in timeline)
-
-
-def test_aspects_are_the_phases_each_with_its_own_phrases_and_queries(desk):
-    desk.file_disasters()
-    shock, rescue, rebuilding = desk.event("dali").aspects
-    assert [aspect.reports for aspect in (shock, rescue, rebuilding)] == [8, 8, 8]
-    assert (rescue.first_at, rescue.last_at) == (START + timedelta(hours=8), START + timedelta(hours=15))
-    assert rescue.title.startswith("救援｜")
-    assert rebuilding.title.startswith("重建｜")
-    assert "重建" in rebuilding.keyphrases[0].text
-    assert not {"大理", "地震"} & {phrase.text for phrase in rescue.keyphrases}
-    assert rescue.queries
-    for query in rescue.queries:
-        assert "大理" in query.text
-        assert any(phrase.text in query.text for phrase in rescue.keyphrases)
-
-
-def test_reports_that_all_say_the_same_have_no_aspects(desk):
-    desk.file("dali", [("大理发生地震", "大理发生地震，震感强烈。")] * 30)
-    assert desk.event("dali").aspects == []
 
 
 def test_one_places_tallies_are_one_series_across_events(desk):
@@ -172,19 +147,6 @@ def test_the_timeline_reaches_a_quiet_present_past_many_busier_days(desk):
 def test_a_name_that_few_reports_have_is_no_key_element(desk):
     desk.file("dali", [*[("大理发生地震", "")] * 11, ("哈尔滨游客在大理遇到地震", "")])
     assert [element.name for element in desk.event("dali").key_elements] == ["大理"]
-
-
-def test_reports_that_share_words_by_chance_make_no_aspect(desk):
-    words = wrap("象棋茶叶钢琴雨伞火车大象葡萄台灯沙漠邮票围巾风筝冰箱熊猫蜡烛码头森林电梯月亮书包", 2)
-    dice = random.Random(0)
-    desk.file("dali", [(f"大理 {'、'.join(dice.sample(words, 8))}", "") for _ in range(42)])
-    assert desk.event("dali").aspects == []
-
-
-def test_an_event_stays_in_its_topic_until_it_no_longer_fits():
-    present, closer = Group("fires", "火灾"), Kin("quakes", "e2", 2, 0.5)
-    assert closest_kin([Kin("fires", "e1", 2, 0.2), closer], present).topic_id == "fires"
-    assert closest_kin([Kin("fires", "e1", 2, 0.1), closer], present).topic_id == "quakes"
 
 
 def test_an_event_that_is_only_found_by_our_phrases_is_no_look_alike():
