@@ -1,4 +1,4 @@
-"""How far found events agree with the true ones, with judged pairs, and with their own earlier ids."""
+"""How far found events or stories agree with the true ones, with judged pairs, and with their own earlier ids."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -68,6 +68,19 @@ def b_cubed(truth: Mapping[str, str], groups: Sequence[Group]) -> BCubed:
         recall += (alone + sum(n * n for n in parts.values())) / size
     precision, recall = precision / len(truth), recall / len(truth)
     return BCubed(precision, recall, f1(precision, recall))
+
+
+def feed_b_cubed(truth: Mapping[str, str], groups: Sequence[Group]) -> BCubed:
+    """For a feed that was labelled whole, where an article that `truth` lacks is known to be alone.
+
+    Averaged over the articles that have company in `truth` or in `groups`. So a group made of lone articles
+    costs precision, and the many that are rightly left alone do not pad the figure.
+    """
+    sizes = Counter(truth.values())
+    found = [member for group in groups if len(group.article_ids) > 1 for member in group.article_ids]
+    scored = {member: f"alone {member}" for member in found}
+    scored |= {member: f"in {label}" for member, label in truth.items() if sizes[label] > 1}
+    return b_cubed(scored, groups) if scored else BCubed(1.0, 1.0, 1.0)
 
 
 def worst_merges(

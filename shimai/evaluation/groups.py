@@ -9,7 +9,7 @@ from shimai.events.records import Query
 
 
 class Group(Struct, frozen=True):
-    """An event, a bicluster or a topic. No article is in two groups of one method."""
+    """An event, a story, a bicluster or an LDA topic. No article is in two groups of one method."""
 
     id: str
     title: str

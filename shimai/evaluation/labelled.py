@@ -1,4 +1,4 @@
-"""Articles with their true events, and the paper's 80/20 split."""
+"""Articles with their true events and stories, and the paper's 80/20 split."""
 
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -37,6 +37,18 @@ def split(articles: Sequence[Labelled]) -> Split:
 def truth_of(articles: Sequence[Labelled]) -> dict[str, str]:
     """The true event of each article that has one."""
     return {each.article.id: each.event for each in articles if each.event is not None}
+
+
+def story_truth_of(articles: Sequence[Labelled]) -> dict[str, str]:
+    """The true story of each article. An event that is in none counts as a story of its own."""
+    stories = {each.article.id: each.story for each in articles if each.story is not None}
+    taken = set(stories.values())
+    # Both levels may be numbered from 1.
+    events = {
+        member: f"{event} (event)" if event in taken else event
+        for member, event in truth_of(articles).items()
+    }
+    return events | stories
 
 
 def f1(precision: float, recall: float) -> float:

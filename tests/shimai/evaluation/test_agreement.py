@@ -11,6 +11,7 @@ from shimai.evaluation.agreement import (
     Part,
     Stability,
     b_cubed,
+    feed_b_cubed,
     score_pairs,
     stability,
     worst_merges,
@@ -45,6 +46,30 @@ def test_b_cubed_is_the_mean_over_labelled_articles(rows):
         recalls.append(len(found & true) / len(true))
     scores = b_cubed(truth, groups)
     assert (scores.precision, scores.recall) == pytest.approx((fmean(precisions), fmean(recalls)))
+
+
+def test_in_a_feed_a_group_of_lone_articles_costs_precision_and_one_left_alone_earns_nothing():
+    truth = {"a": "fire", "b": "fire", "c": "fire", "x": "alone"}
+    groups = [Group("1", "", list("ab")), Group("2", "", list("uv")), Group("3", "", ["w"])]
+    assert b_cubed(truth, groups).precision == 1
+    scores = feed_b_cubed(truth, groups)
+    # In the order a, b, c, u, v.
+    assert scores.precision == pytest.approx(fmean([1, 1, 1, 1 / 2, 1 / 2]))
+    assert scores.recall == pytest.approx(fmean([2 / 3, 2 / 3, 1 / 3, 1, 1]))
+
+
+@given(st.lists(st.tuples(*[st.none() | st.sampled_from("123")] * 2), max_size=30))
+def test_a_feed_s_b_cubed_is_the_mean_over_articles_with_company(rows):
+    def company(n, side):
+        return {m for m, row in enumerate(rows) if m == n or (row[side] and row[side] == rows[n][side])}
+
+    sets = [(company(n, 0), company(n, 1)) for n in range(len(rows))]
+    sets = [(true, found) for true, found in sets if len(true | found) > 1] or [({0}, {0})]
+    truth = {str(n): event for n, (event, _) in enumerate(rows) if event}
+    groups = [Group(name, "", [str(n) for n, row in enumerate(rows) if row[1] == name]) for name in "123"]
+    scores = feed_b_cubed(truth, groups)
+    assert scores.precision == pytest.approx(fmean(len(true & found) / len(found) for true, found in sets))
+    assert scores.recall == pytest.approx(fmean(len(true & found) / len(true) for true, found in sets))
 
 
 def test_merges_and_splits_are_named_worst_first():

@@ -4,6 +4,7 @@ import pytest
 
 from shimai.errors import ShimaiError
 from shimai.evaluation.agreement import Pair
+from shimai.evaluation.labelled import story_truth_of
 from shimai_app.evaluation.labels import read_labelled, read_pairs
 from streams.files import ReadOptions
 from streams.parsing import to_article
@@ -35,6 +36,12 @@ def test_a_story_label_is_read_from_its_field_and_kept_from_the_pipeline(read):
     [each] = read({"source": "the-label"}, story="source")
     assert (each.event, each.story) == (None, "the-label")
     assert "the-label" not in repr((each.article, each.record))
+
+
+def test_an_event_in_no_story_is_its_own_and_is_not_the_story_of_the_same_number(read):
+    labels = {"a": (5, 1), "b": (None, 1), "c": (1, None), "d": (2, None), "e": (None, None)}
+    articles = read(*({"id": n, "event": event, "story": story} for n, (event, story) in labels.items()))
+    assert story_truth_of(articles) == {"a": "1", "b": "1", "c": "1 (event)", "d": "2"}
 
 
 @pytest.mark.parametrize("field", ["event", "source", "Link", "id", "headline"])
