@@ -1,4 +1,4 @@
-"""How far found events or stories agree with the true ones, with judged pairs, and with their own earlier ids."""
+"""How far found events or stories agree with the true ones, with judged pairs and with their earlier ids."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence

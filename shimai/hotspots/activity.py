@@ -8,14 +8,14 @@ from importlib.resources import files
 from shimai.events.records import Hour, Member
 
 SECONDS_AN_HOUR = 3600
-# A reprint shows that a story is spreading, but adds no second witness.
+# A reprint shows that news is spreading, but adds no second witness.
 REPRINT_WEIGHT = 0.15
 # Opinion follows the news; it is no sign that something has happened.
 COMMENTARY_WEIGHT = 0.3
 # An outlet's nth article counts 0.2 + 0.8 / n, so its thirty count for less than ten outlets' one each,
-# and in a crawl of a single site a large story still outweighs a small one.
+# and in a crawl of a single site a large event still outweighs a small one.
 REPEATED_WEIGHT = 0.2
-# After a quiet spell an outlet's return to a story is news again.
+# After a quiet spell an outlet's return to an event is news again.
 REPETITION_HALF_LIFE_HOURS = 24
 
 

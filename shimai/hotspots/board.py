@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from shimai.events.records import Event, Group
+from shimai.events.records import Account, Event, Group, Story
 from shimai.hotspots.heat import Heat, heat_of, hours_since_epoch
 from shimai.text.normalise import normalise
 
@@ -26,6 +26,11 @@ class Ranked(Struct, frozen=True):
     heat: Heat
 
 
+class RankedStory(Struct, frozen=True):
+    story: Story
+    heat: Heat
+
+
 class Line(Struct, frozen=True):
     """One line of the board: an event alone, or a series or topic under its hottest event."""
 
@@ -36,7 +41,13 @@ class Line(Struct, frozen=True):
 def rank(events: Iterable[Event], now: datetime) -> list[Ranked]:
     """Every event, hottest first; those that have gone cold, by size."""
     ranked = [Ranked(event, heat_of(event, now)) for event in events]
-    return sorted(ranked, key=lambda item: (-item.heat.value, -item.event.reports, item.event.id))
+    return sorted(ranked, key=lambda item: _hottest_first(item.event, item.heat))
+
+
+def rank_stories(stories: Iterable[Story], now: datetime) -> list[RankedStory]:
+    """In the same order. A story's heat comes from all its articles, the lone ones too."""
+    ranked = [RankedStory(story, heat_of(story, now)) for story in stories]
+    return sorted(ranked, key=lambda item: _hottest_first(item.story, item.heat))
 
 
 def board(
@@ -52,6 +63,10 @@ def board(
         key = ("series" if event.series else "topic", group.id) if group else ("event", event.id)
         lines.setdefault(key, Line([], group)).events.append(item)
     return list(lines.values())
+
+
+def _hottest_first(account: Account, heat: Heat) -> tuple[float, int, str]:
+    return -heat.value, -account.reports, account.id
 
 
 def _is_active(item: Ranked, now: datetime, only: Filter) -> bool:

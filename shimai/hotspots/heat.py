@@ -1,4 +1,4 @@
-"""An event's heat, burst and state at a given time. Only activity up to that hour counts."""
+"""The heat, burst and state of an event or a story at a given time. Only activity up to that hour counts."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -8,14 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from shimai.events.records import Event
+from shimai.events.records import Account, Event, Story
 from shimai.hotspots.activity import REPRINT_WEIGHT, SECONDS_AN_HOUR
 
 State = Literal["new", "rising", "steady", "fading", "dormant"]
 
 # Last night's news is still on the board in the morning; the day before's has mostly gone.
 HALF_LIFE_HOURS = 12
-# The long memory that tells a fresh story from one that has been running all week.
+# The long memory that tells fresh news from what has been running all week.
 MEMORY_HALF_LIFE_HOURS = 96
 # With no new article both sums decay, so heat halves in this time: about eight hours.
 COOLING_HOURS = 1 / (1.5 / HALF_LIFE_HOURS - 0.5 / MEMORY_HALF_LIFE_HOURS)
@@ -40,13 +40,13 @@ class Heat(Struct, frozen=True, kw_only=True):
     recent_reports: int  # in the last day
 
 
-def heat_of(event: Event, now: datetime) -> Heat:
+def heat_of(account: Account, now: datetime) -> Heat:
     """Before its first article an event is dormant, with no copies."""
     now_hours = hours_since_epoch(now)
     recent = earlier = 0.0
     reports = copies = recent_reports = 0
     idle = float("inf")
-    for hour in event.activity:
+    for hour in account.activity:
         if hour.hour > now_hours:
             break
         idle = _age(hour.hour, now_hours)
@@ -60,11 +60,11 @@ def heat_of(event: Event, now: datetime) -> Heat:
         elif idle < DAY_HOURS * (1 + USUAL_DAYS):
             earlier += volume
 
-    age = _age(event.activity[0].hour, now_hours) if copies else 0.0
+    age = _age(account.activity[0].hour, now_hours) if copies else 0.0
     earlier_days = min(max(age / DAY_HOURS - 1, 1), USUAL_DAYS)
     burst = recent / (earlier / earlier_days + USUAL_FLOOR)
     return Heat(
-        value=next(heat_curve(event, [now_hours])),
+        value=next(heat_curve(account, [now_hours])),
         burst=burst,
         state=_state(age, idle, burst, recent_reports),
         reports=reports,
@@ -73,9 +73,9 @@ def heat_of(event: Event, now: datetime) -> Heat:
     )
 
 
-def heat_curve(event: Event, hours: Iterable[float]) -> Iterator[float]:
+def heat_curve(account: Account, hours: Iterable[float]) -> Iterator[float]:
     """The heat at each of some ascending times, in hours since the epoch, in one pass over the activity."""
-    coming = deque(event.activity)
+    coming = deque(account.activity)
     level = memory = 0.0
     summed_at = coming[0].hour if coming else 0
     for now_hours in hours:
@@ -85,18 +85,25 @@ def heat_curve(event: Event, hours: Iterable[float]) -> Iterator[float]:
             memory = memory * 0.5 ** ((hour.hour - summed_at) / MEMORY_HALF_LIFE_HOURS) + hour.weight
             summed_at = hour.hour
         idle = _age(summed_at, now_hours)
-        yield _value(event, level, memory) * 0.5 ** (idle / COOLING_HOURS)
+        yield _value(account, level, memory) * 0.5 ** (idle / COOLING_HOURS)
 
 
-def heat_rank(event: Event) -> float:
+def heat_rank(account: Account) -> float:
     """A figure that can be stored: it orders events by heat at any time after their last article.
 
     Heat is then 2 ** (rank - hours since the epoch / COOLING_HOURS). An event with no activity has 0.
     """
-    if not event.activity:
+    if not account.activity:
         return 0.0
-    last = event.activity[-1].hour + 0.5
-    return log2(next(heat_curve(event, [last]))) + last / COOLING_HOURS
+    last = account.activity[-1].hour + 0.5
+    return log2(next(heat_curve(account, [last]))) + last / COOLING_HOURS
+
+
+def is_routine(account: Account) -> bool:
+    """Whether it is a routine series, or an event in one."""
+    if isinstance(account, Story):
+        return account.routine
+    return isinstance(account, Event) and account.series is not None
 
 
 def hours_since_epoch(time: datetime) -> float:
@@ -112,9 +119,9 @@ def _age(hour: float, now_hours: float) -> float:
     return max(now_hours - hour - 0.5, 0.0)
 
 
-def _value(event: Event, level: float, memory: float) -> float:
+def _value(account: Account, level: float, memory: float) -> float:
     freshness = level / memory if memory else 0.0  # 1 when all is new; an eighth at a constant pace
-    return level * sqrt(freshness) * (SERIES_WEIGHT if event.series else 1.0)
+    return level * sqrt(freshness) * (SERIES_WEIGHT if is_routine(account) else 1.0)
 
 
 def _state(age: float, idle: float, burst: float, recent_reports: int) -> State:

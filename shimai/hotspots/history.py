@@ -6,7 +6,7 @@ from math import ceil
 
 from msgspec import Struct
 
-from shimai.events.records import Event
+from shimai.events.records import Account
 from shimai.hotspots.heat import DAY_HOURS, DORMANT_AFTER_HOURS, heat_curve, hours_since_epoch, time_of_hour
 
 
@@ -16,12 +16,12 @@ class Period(Struct, frozen=True):
     copies: int
 
 
-def volume(events: Iterable[Event], hours: range) -> list[int]:
+def volume(accounts: Iterable[Account], hours: range) -> list[int]:
     """Articles in each step of a range of hours since the epoch."""
     counts = [0] * len(hours)
     start, stop, step = hours.start, hours.stop, hours.step
-    for event in events:
-        for hour in event.activity:
+    for account in accounts:
+        for hour in account.activity:
             if start <= hour.hour < stop:
                 counts[(hour.hour - start) // step] += hour.copies
     return counts
@@ -32,16 +32,16 @@ def divide(first: int, last: int, most_periods: int) -> range:
     return range(first, last + 1, ceil((last + 1 - first) / most_periods))
 
 
-def history(event: Event, now: datetime, most_periods: int) -> list[Period]:
-    """The event's life up to now or until it went dormant, and at least a day."""
+def history(account: Account, now: datetime, most_periods: int) -> list[Period]:
+    """Its life up to now or until it went dormant, and at least a day."""
     now_hours = hours_since_epoch(now)
-    active = [hour.hour for hour in event.activity if hour.hour <= now_hours] or [int(now_hours)]
+    active = [hour.hour for hour in account.activity if hour.hour <= now_hours] or [int(now_hours)]
     last = min(int(now_hours), active[-1] + DORMANT_AFTER_HOURS)
     hours = divide(min(active[0] - 1, last + 1 - DAY_HOURS), last, most_periods)
     # Heat only falls between active hours, so a period's peak is at its start or at one of them.
     samples = sorted({*hours, *active})
     peaks = [0.0] * len(hours)
-    for hour, heat in zip(samples, heat_curve(event, samples), strict=True):
+    for hour, heat in zip(samples, heat_curve(account, samples), strict=True):
         index = (hour - hours.start) // hours.step
         peaks[index] = max(peaks[index], heat)
-    return list(map(Period, map(time_of_hour, hours), peaks, volume([event], hours)))
+    return list(map(Period, map(time_of_hour, hours), peaks, volume([account], hours)))

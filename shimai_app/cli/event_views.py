@@ -1,4 +1,4 @@
-"""Events in a terminal. Every cell is `Text`, so a headline is never read as markup."""
+"""Events and stories in a terminal. Every cell is `Text`, so a headline is never read as markup."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,52 +7,43 @@ from rich.text import Text
 
 from indexer.catalog import Catalog, StoredArticle
 from shimai.china_time import shown_time
-from shimai.events.records import Event, Query
-from shimai.hotspots.board import Ranked
+from shimai.events.records import Account, Event, Query, Story
+from shimai.hotspots.board import Ranked, RankedStory
+from shimai.hotspots.heat import Heat, is_routine
 from shimai_app.cli.event_ranking import ranked_events
 from shimai_app.cli.terminal import printable, table_console
 
 PHRASES_SHOWN, QUERIES_SHOWN = 6, 3
 
+Labelled = list[tuple[str, str]]
+
 
 def print_events(catalog: Catalog, limit: int | None) -> None:
     ranked = ranked_events(catalog, limit)
-    console = table_console()
-    if not ranked:
-        console.print("No events yet: an event takes at least two articles on one happening.")
-    for position, item in enumerate(ranked, 1):
-        event = item.event
-        grid = Table.grid(Column(justify="right", width=len(str(len(ranked)))), Column(), padding=(0, 2))
-        grid.add_row(Text(str(position), "dim"), _text(event.title, "bold"))
-        grid.add_row("", _facts(item))
-        grid.add_row("", _labelled(_wording(event)))
-        console.print(grid, "")
+    stories = catalog.stories_by_id(list({item.event.story_id for item in ranked if item.event.story_id}))
+    _print_ranking(
+        [(item.event, item.heat, _part_of(stories.get(item.event.story_id or ""))) for item in ranked],
+        "No events yet: an event takes at least two articles on one happening.",
+    )
 
 
-def print_event(item: Ranked, articles: Sequence[StoredArticle]) -> None:
-    event, console = item.event, table_console()
-    kinds = dict.fromkeys(element.kind for element in event.key_elements)
-    about = [
-        *((kind, _listed(e.name for e in event.key_elements if e.kind == kind)) for kind in kinds),
-        ("features", _listed(event.features)),
-        ("phrases", _listed(phrase.text for phrase in event.keyphrases)),
-        ("topic", event.topic.title if event.topic else ""),
-        ("series", event.series.title if event.series else ""),
-        ("merged ids", _listed(event.merged_ids)),
-        ("split from", event.split_from or ""),
-    ]
-    console.print(_text(event.title, "bold"), _facts(item), _labelled(about), sep="\n")
-    sections = [
-        _table("Queries", ("query", "precision", "recall"), map(_query_row, event.queries)),
+def print_stories(ranked: Sequence[RankedStory]) -> None:
+    _print_ranking(
+        [(item.story, item.heat, []) for item in ranked],
+        "No stories yet: a story takes events or articles that lead to each other.",
+    )
+
+
+def print_event(item: Ranked, story: Story | None, articles: Sequence[StoredArticle]) -> None:
+    event = item.event
+    _print_account(
+        event,
+        item.heat,
+        [*_part_of(story), ("split from", event.split_from or "")],
         _table(
             "Timeline",
             ("when", "headline", "outlet"),
             ((shown_time(step.at), step.headline, step.outlet) for step in event.timeline),
-        ),
-        _table(
-            "Aspects",
-            ("aspect", "reports", "queries"),
-            ((a.title, str(a.reports), " | ".join(query.text for query in a.queries)) for a in event.aspects),
         ),
         _table(
             "Look-alikes",
@@ -64,30 +55,81 @@ def print_event(item: Ranked, articles: Sequence[StoredArticle]) -> None:
             ("id", "when", "headline", "why it is here"),
             ((a.id, shown_time(a.published_at), a.headline, a.reason) for a in articles),
         ),
+    )
+
+
+def print_story(
+    item: RankedStory, events: Sequence[Event], lone: Sequence[StoredArticle], most_lone: int
+) -> None:
+    shown = lone[:most_lone]
+    _print_account(
+        item.story,
+        item.heat,
+        [],
+        _table(
+            f"Events ({len(events)})",
+            ("id", "when", "title", "reports"),
+            ((e.id, shown_time(e.first_at), e.title, str(e.reports)) for e in events),
+        ),
+        _table(
+            f"Lone articles ({len(shown)} of {len(lone)})",
+            ("id", "when", "headline", "outlet"),
+            ((a.id, shown_time(a.published_at), a.headline, a.outlet) for a in shown),
+        ),
+    )
+
+
+def _print_ranking(entries: Sequence[tuple[Account, Heat, Labelled]], if_none: str) -> None:
+    console = table_console()
+    if not entries:
+        console.print(if_none)
+    for position, (account, heat, notes) in enumerate(entries, 1):
+        grid = Table.grid(Column(justify="right", width=len(str(len(entries)))), Column(), padding=(0, 2))
+        grid.add_row(Text(str(position), "dim"), _text(account.title, "bold"))
+        grid.add_row("", _facts(account, heat))
+        grid.add_row("", _labelled([*_wording(account), *notes]))
+        console.print(grid, "")
+
+
+def _print_account(account: Account, heat: Heat, notes: Labelled, *sections: Table) -> None:
+    kinds = dict.fromkeys(element.kind for element in account.key_elements)
+    about = [
+        *((kind, _listed(e.name for e in account.key_elements if e.kind == kind)) for kind in kinds),
+        ("features", _listed(account.features)),
+        ("phrases", _listed(phrase.text for phrase in account.keyphrases)),
+        *notes,
+        ("merged ids", _listed(account.merged_ids)),
     ]
-    for table in sections:
+    console = table_console()
+    console.print(_text(account.title, "bold"), _facts(account, heat), _labelled(about), sep="\n")
+    queries = _table("Queries", ("query", "precision", "recall"), map(_query_row, account.queries))
+    for table in (queries, *sections):
         if table.row_count:
             console.print("", table)
 
 
-def _facts(item: Ranked) -> Text:
-    event = item.event
-    span = dict.fromkeys(shown_time(at, "%Y-%m-%d") for at in (event.first_at, event.last_at))
+def _facts(account: Account, heat: Heat) -> Text:
+    span = dict.fromkeys(shown_time(at, "%Y-%m-%d") for at in (account.first_at, account.last_at))
+    events = f"events {len(account.event_ids)}, " if isinstance(account, Story) else ""
     facts = [
-        event.id,
-        f"{item.heat.state}{' series' if event.series else ''}, heat {item.heat.value:.1f}",
-        f"reports {event.reports}, copies {event.copies}, outlets {event.outlets}",
+        account.id,
+        f"{heat.state}{', routine' if is_routine(account) else ''}, heat {heat.value:.1f}",
+        f"{events}reports {account.reports}, copies {account.copies}, outlets {account.outlets}",
         " to ".join(span),
     ]
     return Text(" · ".join(facts), "dim")
 
 
-def _wording(event: Event) -> list[tuple[str, str]]:
+def _part_of(story: Story | None) -> Labelled:
+    return [("story", f"{story.id} {story.title}")] if story else []
+
+
+def _wording(account: Account) -> Labelled:
     queries = [
         query.text if query.precision is None else f"{query.text} ({query.precision:.0%})"
-        for query in event.queries[:QUERIES_SHOWN]
+        for query in account.queries[:QUERIES_SHOWN]
     ]
-    phrases = _listed(phrase.text for phrase in event.keyphrases[:PHRASES_SHOWN])
+    phrases = _listed(phrase.text for phrase in account.keyphrases[:PHRASES_SHOWN])
     return [("phrases", phrases), ("queries", " | ".join(queries))]
 
 

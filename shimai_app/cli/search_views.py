@@ -46,6 +46,7 @@ def print_articles(articles: Iterable[StoredArticle]) -> None:
             shown_time(article.published_at).ljust(16),
             article.id,
             article.event_id or "-",
+            article.story_id or "-",
             article.headline,
         )
         print("\t".join(map(printable, cells)))

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
+from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from shimai_app.cli.options import DEFAULT_DATA, DataOption, JsonOption
 from shimai_app.cli.output import write_json_lines
-from shimai_app.cli.reading_options import MOST_ROWS, EventOption, check_event
+from shimai_app.cli.reading_options import MOST_ROWS, EventOption, check_event, decodable
 
 app = typer.Typer()
 
@@ -17,18 +18,27 @@ app = typer.Typer()
 def articles(
     data: DataOption = DEFAULT_DATA,
     event: EventOption = None,
+    story: Annotated[
+        str | None,
+        typer.Option("--story", metavar="ID", callback=decodable, help="Only this story's articles."),
+    ] = None,
     limit: Annotated[int | None, typer.Option("--limit", min=1, help="Stop after this many.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the stored articles, oldest first."""
     from indexer.opening import open_catalog
+    from shimai_app.stories import known_story
 
+    if event is not None and story is not None:
+        raise ShimaiError("give --event or --story, not both")
     limit = limit and min(limit, MOST_ROWS)
     with closing(open_catalog(DataFolder(data))) as catalog:
         check_event(catalog, event)
+        story_id = None if story is None else known_story(catalog, story).id
+        listed = catalog.articles(event, limit, story_id=story_id)
         if as_json:
-            write_json_lines(catalog.articles(event, limit))
+            write_json_lines(listed)
         else:
             from shimai_app.cli.search_views import print_articles
 
-            print_articles(catalog.articles(event, limit))
+            print_articles(listed)

@@ -36,7 +36,7 @@ def show(
     articles: Annotated[int, typer.Option("--articles", min=0, help="How many articles to list.")] = 200,
     as_json: JsonOption = False,
 ) -> None:
-    """Its timeline, aspects, phrases and queries, and why each article is in it."""
+    """Its story, timeline, phrases and queries, and why each article is in it."""
     from indexer.opening import open_catalog
     from indexer.querying import known_event
     from shimai.hotspots.board import rank
@@ -52,7 +52,7 @@ def show(
         else:
             from shimai_app.cli.event_views import print_event
 
-            print_event(item, members)
+            print_event(item, catalog.story(found.story_id) if found.story_id else None, members)
 
 
 @event.command()

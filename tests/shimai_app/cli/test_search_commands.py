@@ -1,16 +1,14 @@
-import json
 import subprocess
 import sys
 from contextlib import closing
 
 import pytest
-from typer.testing import CliRunner
 
 from indexer.kibana.saved_objects import saved_objects
 from shimai.errors import ShimaiError
-from shimai_app.cli.main import build_app
 from tests.indexer.newsroom import Newsroom, Served, two_earthquakes
 from tests.servers.opensearch import search_server_url  # noqa: F401
+from tests.shimai_app.cli.invoking import rows, shimai
 
 GBK_BYTES = "地震".encode("gbk").decode(errors="surrogateescape")
 
@@ -23,16 +21,6 @@ def room(tmp_path, monkeypatch):
     monkeypatch.delenv("SHIMAI_ELASTICSEARCH_URL", raising=False)
     with closing(room.db):
         yield room
-
-
-def shimai(*arguments):
-    result = CliRunner().invoke(build_app(), arguments, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
-
-
-def rows(*arguments):
-    return [json.loads(line) for line in shimai(*arguments, "--json").splitlines()]
 
 
 def test_search_lists_every_copy_best_first_with_the_event_it_maps_to(room):

@@ -1,0 +1,32 @@
+"""Looking up a story and its parts, for the command line and the HTTP API alike."""
+
+from collections.abc import Iterator
+
+from indexer.catalog import Catalog, StoredArticle
+from shimai.errors import ShimaiError
+from shimai.events.records import Event, Story
+
+
+class UnknownStoryError(ShimaiError):
+    pass
+
+
+def known_story(catalog: Catalog, story_id: str) -> Story:
+    """The story, or its successor if it was merged away."""
+    if story := catalog.story(story_id):
+        return story
+    if event := catalog.event(story_id):
+        where = f"the story {event.story_id}" if event.story_id else "no story"
+        raise UnknownStoryError(f"there is no story {story_id!r}; that is an event, which is in {where}")
+    raise UnknownStoryError(f"there is no story {story_id!r}; `shimai stories --all` lists them")
+
+
+def events_of(catalog: Catalog, story: Story) -> list[Event]:
+    """In time order. Until the story is described again, two of its ids may lead to one merged event."""
+    found = catalog.events_by_id(story.event_ids)
+    return list({found[its].id: found[its] for its in story.event_ids if its in found}.values())
+
+
+def lone_articles(catalog: Catalog, story: Story) -> Iterator[StoredArticle]:
+    """Those of its articles that are in no event, oldest first."""
+    return (article for article in catalog.articles(story_id=story.id) if article.event_id is None)
