@@ -1,55 +1,84 @@
-"""Every released format must open whole, and go on working. Never write these folders again.
-
-format-1 is release 0.1.0's: the first 60 lines of the bundled sample and one broken line, a user dictionary,
-and a merge, a detachment and a rename. expected.json is what that release showed of it.
-"""
+"""Every released format must open whole, and go on working."""
 
 import json
-import lzma
-import shutil
-from pathlib import Path
+from contextlib import closing
 
 import pytest
 
+from agents.owner import Owner
+from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import FORMAT_VERSION
 from tests.agents.driving import SAMPLE_LINES, shimai, write_lines
-
-RELEASED = sorted(Path(__file__).parent.glob("format-*"))
+from tests.folders.released import (
+    ON_KAFKA,
+    PRUNED_CLOSES,
+    RELEASED,
+    TALLIES,
+    released_folder,
+    shown_by_release,
+)
 
 
 def rows(*arguments):
     return [json.loads(line) for line in shimai(*arguments, "--json").stdout.splitlines()]
 
 
-@pytest.fixture(params=RELEASED, ids=lambda path: path.name)
-def released(request, tmp_path):
-    data = Path(shutil.copytree(request.param, tmp_path / "data"))
-    (data / "shimai.sqlite").write_bytes(lzma.decompress((data / "shimai.sqlite.xz").read_bytes()))
-    return data, json.loads((data / "expected.json").read_text("utf-8"))
+def assert_ids_and_corrections_hold(folder, shown):
+    with closing(SqliteCatalog(folder)) as catalog:
+        assert all(catalog.event(old["id"]) for old in shown["events --all"])
+        [merged] = [old for old in shown["events --all"] if old["merged_ids"]]
+        assert set(merged["article_ids"]) <= set(catalog.article_ids(merged["merged_ids"][0]))
+        [renamed] = [old for old in shown["events --all"] if old["title"] == "改过的标题"]
+        assert catalog.event(renamed["id"]).title == renamed["title"]
+        [detached] = [old["id"] for old in shown["articles"] if old["reason"].startswith("detached")]
+        assert detached not in catalog.article_ids("ef9221a6c")  # the event that it left, in both folders
 
 
-def test_the_current_format_has_a_folder():
-    assert RELEASED[-1].name == f"format-{FORMAT_VERSION}"
+def test_every_earlier_format_has_a_folder():
+    assert {f"format-{version}" for version in range(1, FORMAT_VERSION)} <= set(RELEASED)
 
 
-def test_it_shows_all_that_it_showed(released):
-    data, expected = released
-    for command, old_rows in expected.items():
-        new_rows = rows(*command.split(), "--data", data)
+@pytest.mark.parametrize("name", RELEASED)
+def test_it_shows_all_that_it_showed(name, tmp_path):
+    folder = released_folder(name, tmp_path / "data")
+    for command, old_rows in shown_by_release(name).items():
+        new_rows = rows(*command.split(), "--data", folder.root)
         assert len(new_rows) == len(old_rows) > 0
         for old in old_rows:
             assert any(old.items() <= new.items() for new in new_rows), f"`{command}` lost {old}"
 
 
-def test_it_takes_more_articles_and_keeps_its_ids_and_corrections(released, tmp_path):
-    data, expected = released
-    shimai("run", write_lines(tmp_path / "all.jsonl", SAMPLE_LINES), "--data", data)
-    assert len(rows("articles", "--data", data)) == len(SAMPLE_LINES)
-    events = {event["id"]: event for event in rows("events", "--all", "--data", data)}
-    before = expected["events --all"]
-    assert all(set(old["article_ids"]) <= set(events[old["id"]]["article_ids"]) for old in before)
-    assert any(len(events[old["id"]]["article_ids"]) > len(old["article_ids"]) for old in before)
-    assert "改过的标题" in {event["title"] for event in events.values()}
-    homes = {article["id"]: article["event_id"] for article in rows("articles", "--data", data)}
-    [detached] = [old["id"] for old in expected["articles"] if old["reason"].startswith("detached")]
-    assert homes[detached] is None
+def test_it_takes_more_articles_and_keeps_its_ids_and_corrections(tmp_path):
+    folder, shown = released_folder("format-1", tmp_path / "data"), shown_by_release("format-1")
+    shimai("run", write_lines(tmp_path / "all.jsonl", SAMPLE_LINES), "--data", folder.root)
+    assert_ids_and_corrections_hold(folder, shown)
+    with closing(SqliteCatalog(folder)) as catalog:
+        assert catalog.status().articles == len(SAMPLE_LINES)
+        old_articles = {old["id"] for old in shown["articles"]}
+        assert any(set(catalog.article_ids(old["id"])) - old_articles for old in shown["events --all"])
+
+
+def test_each_series_is_a_routine_story_with_its_id_before_and_after_an_owner_describes_it(tmp_path):
+    folder = released_folder(ON_KAFKA, tmp_path / "data")
+    routine = [old for old in shown_by_release(ON_KAFKA)["events --all"] if old["series"]]
+
+    def check(catalog):
+        assert {story.id for story in catalog.stories()} == {TALLIES, PRUNED_CLOSES}
+        for old in routine:
+            story, event = catalog.story(old["series"]["id"]), catalog.event(old["id"])
+            assert (story.title, story.routine, story.event_ids) == (old["series"]["title"], True, [event.id])
+            assert (story.copies, story.first_at, story.last_at) == (
+                event.copies,
+                event.first_at,
+                event.last_at,
+            )
+            assert sum(hour.copies for hour in story.activity) == story.copies
+            assert (event.story_id, event.series.id) == (story.id, story.id)
+            assert catalog.story_article_ids(story.id) == old["article_ids"]
+
+    with closing(SqliteCatalog(folder)) as catalog:
+        check(catalog)
+        with Owner(folder) as owner:
+            owner.describe()
+        check(catalog)
+        assert catalog.story(TALLIES).queries

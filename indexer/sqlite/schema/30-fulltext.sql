@@ -12,12 +12,13 @@ END;
 CREATE TRIGGER text_deleted AFTER DELETE ON texts BEGIN
     INSERT INTO fulltext (fulltext, rowid, search_text) VALUES ('delete', old.number, old.search_text);
 END;
--- New terms must reach a search server too, and the event's queries must be proven again.
+-- New terms must reach a search server too, and suggested queries must be proven again.
 CREATE TRIGGER text_cut_again AFTER UPDATE OF search_text ON texts BEGIN
     INSERT INTO fulltext (fulltext, rowid, search_text) VALUES ('delete', old.number, old.search_text);
     INSERT INTO fulltext (rowid, search_text) VALUES (new.number, new.search_text);
     INSERT INTO changed SELECT 'article', id FROM articles WHERE number = new.number;
     UPDATE events SET stale = 1 WHERE id = (SELECT event_id FROM articles WHERE number = new.number);
+    UPDATE stories SET stale = 1 WHERE id = (SELECT story_id FROM articles WHERE number = new.number);
 END;
 
 CREATE INDEX articles_by_moment ON articles (moment, id);

@@ -1,0 +1,69 @@
+-- From format 1 to format 2. It must leave exactly the tables and triggers of a new folder.
+
+-- Stories.
+CREATE TABLE stories (
+    id TEXT PRIMARY KEY,
+    merged_into TEXT,
+    series TEXT,
+    stale INTEGER NOT NULL DEFAULT 1,
+    first_at REAL,
+    last_at REAL,
+    record BLOB
+);
+CREATE INDEX stories_by_successor ON stories (merged_into) WHERE merged_into IS NOT NULL;
+CREATE INDEX stories_to_describe ON stories (id) WHERE stale;
+
+ALTER TABLE events ADD COLUMN story_id TEXT;
+ALTER TABLE articles ADD COLUMN story_id TEXT;
+CREATE INDEX events_by_story ON events (story_id) WHERE story_id IS NOT NULL;
+CREATE INDEX articles_by_story ON articles (story_id, moment) WHERE story_id IS NOT NULL;
+
+CREATE TRIGGER article_moved AFTER UPDATE OF event_id ON articles WHEN new.event_id IS NOT old.event_id BEGIN
+    UPDATE articles SET story_id = (SELECT story_id FROM events WHERE id = new.event_id)
+    WHERE number = new.number AND story_id IS NOT (SELECT story_id FROM events WHERE id = new.event_id);
+END;
+CREATE TRIGGER event_moved AFTER UPDATE OF story_id ON events WHEN new.story_id IS NOT old.story_id BEGIN
+    UPDATE articles SET story_id = new.story_id WHERE event_id = new.id;
+    UPDATE events SET stale = 1 WHERE id = new.id AND merged_into IS NULL;
+    UPDATE stories SET stale = 1 WHERE id IN (old.story_id, new.story_id) AND merged_into IS NULL;
+END;
+CREATE TRIGGER story_changed AFTER UPDATE OF story_id, event_id, copy_of, digests ON articles
+WHEN coalesce(old.story_id, new.story_id) IS NOT NULL BEGIN
+    UPDATE stories SET stale = 1 WHERE id IN (old.story_id, new.story_id) AND merged_into IS NULL AND NOT stale;
+END;
+
+CREATE TRIGGER story_added AFTER INSERT ON stories
+BEGIN INSERT INTO changed VALUES ('story', new.id); END;
+CREATE TRIGGER story_updated AFTER UPDATE OF merged_into, record ON stories
+BEGIN INSERT INTO changed VALUES ('story', new.id); END;
+CREATE TRIGGER story_deleted AFTER DELETE ON stories
+BEGIN INSERT INTO changed VALUES ('story', old.id); END;
+DROP TRIGGER article_updated;
+CREATE TRIGGER article_updated AFTER UPDATE OF digests, moment, copy_of, event_id, story_id, reason ON articles
+BEGIN INSERT INTO changed VALUES ('article', new.id); END;
+DROP TRIGGER event_updated;
+CREATE TRIGGER event_updated AFTER UPDATE OF merged_into, name, story_id, record ON events
+BEGIN INSERT INTO changed VALUES ('event', new.id); END;
+DROP TRIGGER text_cut_again;
+CREATE TRIGGER text_cut_again AFTER UPDATE OF search_text ON texts BEGIN
+    INSERT INTO fulltext (fulltext, rowid, search_text) VALUES ('delete', old.number, old.search_text);
+    INSERT INTO fulltext (rowid, search_text) VALUES (new.number, new.search_text);
+    INSERT INTO changed SELECT 'article', id FROM articles WHERE number = new.number;
+    UPDATE events SET stale = 1 WHERE id = (SELECT event_id FROM articles WHERE number = new.number);
+    UPDATE stories SET stale = 1 WHERE id = (SELECT story_id FROM articles WHERE number = new.number);
+END;
+
+-- Topics go, and look-alikes stay.
+CREATE INDEX look_alikes_by_event ON look_alikes (event_id);
+CREATE TABLE outdated (event_id TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO outdated SELECT event_id FROM described WHERE outdated;
+DROP TRIGGER forget_ended;
+CREATE TRIGGER forget_ended INSTEAD OF INSERT ON ended BEGIN
+    INSERT OR IGNORE INTO outdated SELECT event_id FROM look_alikes WHERE other_id = new.event_id;
+    DELETE FROM look_alikes WHERE event_id = new.event_id;
+    DELETE FROM outdated WHERE event_id = new.event_id;
+END;
+DROP TABLE described;
+DROP TABLE event_features;
+
+-- What the tracker derives (schema/40-tracking.sql).

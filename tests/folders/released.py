@@ -1,0 +1,38 @@
+"""What released versions wrote. Never write these files again.
+
+Both folders are release 0.1.0's, and expected.json is what that release showed of each.
+
+format-1: the first 60 lines of the bundled sample and one broken line, a user dictionary, and a merge, a
+detachment and a rename.
+
+format-1-kafka: 32 lines of the sample and two model-written routine series, of which one was then pruned; the
+same kinds of correction; a sent alert; and a rename that waits in the inbox. A worker owned it, and beside it
+lie the messages of that worker's topics and the documents of its indices.
+"""
+
+import json
+import lzma
+import shutil
+from pathlib import Path
+
+from shimai.folder import DataFolder
+
+HERE = Path(__file__).parent
+RELEASED = sorted(path.name for path in HERE.glob("format-*"))
+ON_KAFKA = "format-1-kafka"
+TALLIES, PRUNED_CLOSES = "s4503615ba3", "s90f5a396e7"  # its series
+
+
+def unpacked(name, file):
+    return lzma.decompress((HERE / name / f"{file}.xz").read_bytes())
+
+
+def released_folder(name, root):
+    folder = DataFolder(Path(shutil.copytree(HERE / name, root)))
+    folder.database.write_bytes(unpacked(name, "shimai.sqlite"))
+    return folder
+
+
+def shown_by_release(name):
+    """For each command, the rows of its --json."""
+    return json.loads((HERE / name / "expected.json").read_text("utf-8"))
