@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from indexer.catalog import StoredArticle
 from shimai.articles import Reject
-from shimai.events.records import Event
+from shimai.events.records import Event, Story
 
-Kind = Literal["article", "event", "reject", "entry"]
+Kind = Literal["article", "event", "story", "reject", "entry"]
 
 # Leaves 23 bits of a search server's signed 64-bit version for the epoch.
 SEQUENCE_BITS = 40
@@ -20,7 +20,7 @@ def version_of(epoch: int, sequence: int) -> int:
 
 
 class _Stamped(Struct, frozen=True):
-    key: str  # as in the outbox: an article's or event's id, a reject's key, or an entry's key
+    key: str  # as in the outbox: the id of an article, event or story, or the key of a reject or entry
     version: int  # of two decisions on one key, the higher wins
 
 
@@ -38,6 +38,14 @@ class EventMerged(_Stamped, frozen=True, tag="merged"):
     successor: str
 
 
+class StoryDescribed(_Stamped, frozen=True, tag="story"):
+    story: Story
+
+
+class StoryMerged(_Stamped, frozen=True, tag="story-merged"):
+    successor: str
+
+
 class RecordRefused(_Stamped, frozen=True, tag="reject"):
     reject: Reject
 
@@ -49,9 +57,18 @@ class EntrySet(_Stamped, frozen=True, tag="entry"):
 
 
 class Removed(_Stamped, frozen=True, tag="removed"):
-    """Readers no longer see it: it was deleted, or is an event that has no description."""
+    """Readers no longer see it: it was deleted, or is an event or story that has no description."""
 
     kind: Kind
 
 
-Decision = ArticleStored | EventDescribed | EventMerged | RecordRefused | EntrySet | Removed
+Decision = (
+    ArticleStored
+    | EventDescribed
+    | EventMerged
+    | StoryDescribed
+    | StoryMerged
+    | RecordRefused
+    | EntrySet
+    | Removed
+)

@@ -6,16 +6,19 @@ whatever an older epoch writes after that is overruled.
 
 import logging
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from indexer.decisions import EventDescribed, RecordRefused, version_of
+from indexer.decisions import EventDescribed, RecordRefused, StoryDescribed, version_of
 from indexer.sqlite.outbox import Change, Checkpoint
+from shimai.events.records import Account
 from streams.kafka.messages import MAX_VALUE_BYTES, pack, unpack, within_limit
 from streams.kafka.producer import Message
+
+Told = TypeVar("Told", bound=Account)
 
 log = logging.getLogger("shimai.events")
 
@@ -61,9 +64,14 @@ def _smaller(record: Record) -> Record | None:
         case Change(decision=RecordRefused(reject=reject) as decision) if within_limit(reject) != reject:
             return replace(record, decision=replace(decision, reject=within_limit(reject)))
         case Change(decision=EventDescribed(event=event) as decision) if len(event.activity) > 1:
-            later = replace(event, activity=event.activity[len(event.activity) // 2 :])
-            return replace(record, decision=replace(decision, event=later))
+            return replace(record, decision=replace(decision, event=_later_half(event)))
+        case Change(decision=StoryDescribed(story=story) as decision) if len(story.activity) > 1:
+            return replace(record, decision=replace(decision, story=_later_half(story)))
     return None
+
+
+def _later_half(account: Told) -> Told:
+    return replace(account, activity=account.activity[len(account.activity) // 2 :])
 
 
 class Standing:

@@ -114,7 +114,9 @@ class Tenure:
         db = owner.db
         ours = outbox.read_publication(db)
         is_ours = ours.archive == self._claim.archive
-        stored = version_of(read_entry(db, EPOCH, int) or 0, outbox.last_sequence(db)) if is_ours else 0
+        # A migration's own changes must not make an old backup look as new as the topic.
+        sequence = ours.migrated_at or outbox.last_sequence(db)
+        stored = version_of(read_entry(db, EPOCH, int) or 0, sequence) if is_ours else 0
         with transaction(db):
             if self._standing.newest > stored:
                 log.info("Restoring the events from %s.", self._topic)
@@ -123,7 +125,7 @@ class Tenure:
             elif not is_ours:
                 outbox.write_publication(db, sequence=0, input_offset=0)
             write_entry(db, EPOCH, self._epoch)
-            outbox.write_publication(db, archive=self._claim.archive)
+            outbox.write_publication(db, archive=self._claim.archive, migrated_at=0)
         self._published = outbox.read_publication(db).sequence
 
     def _decisions(self) -> Iterator[outbox.Change | outbox.Checkpoint]:

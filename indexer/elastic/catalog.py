@@ -1,6 +1,5 @@
 """The catalog of a search server."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
@@ -10,13 +9,14 @@ import msgspec
 
 from indexer.catalog import Hit, Status, StoredArticle, Suggestion
 from indexer.dictionary_digest import DICTIONARY, indexed_segmenter
-from indexer.elastic.documents import article_key, entry_key, successor_key
+from indexer.elastic.accounts import Accounts
+from indexer.elastic.documents import article_key, entry_key
 from indexer.elastic.reading import PAGE_SIZE, count, fetch, scan, search
 from indexer.elastic.server import Json, Server
 from indexer.querying import MOST_HITS, in_period, instant, offer, query_terms
 from indexer.sqlite.entries import CLOCK, LAST_CLUSTERED
 from shimai.articles import Reject
-from shimai.events.records import Event
+from shimai.events.records import Event, Story
 from shimai.folder import DataFolder
 from shimai.suggest.completion import read_typed
 
@@ -35,44 +35,49 @@ class ElasticCatalog:
     def __init__(self, server: Server, folder: DataFolder) -> None:
         self._server = server
         self._folder = folder
-        self._events: dict[str, tuple[tuple[str, int], Event]] = {}  # with the index and version it is from
-        self._events_lock = threading.Lock()
+        self._events = Accounts(server, "events", Event, "event_id")
+        self._stories = Accounts(server, "stories", Story, "story_id")
 
     def events(self, since: datetime | None = None, until: datetime | None = None) -> list[Event]:
         return in_period((event for _, event in self.versioned_events()), since, until)
 
     def versioned_events(self) -> list[tuple[int, Event]]:
-        """Only the records that changed since the last call are fetched."""
-        listing = {"_source": False, "version": True, "sort": [{"id": "asc"}]}
-        with self._events_lock:
-            stamps = {hit["_id"]: _stamp(hit) for hit in scan(self._server, "events", listing, MOST_HITS)}
-            known = {key: kept for key, kept in self._events.items() if stamps.get(key) == kept[0]}
-            for document in fetch(self._server, "events", [key for key in stamps if key not in known]):
-                known[document["_id"]] = (_stamp(document), _event(document))
-            self._events = known
-        return [(version, event) for (_, version), event in known.values()]
+        return self._events.versioned()
 
     def event(self, event_id: str) -> Event | None:
         return self.events_by_id([event_id]).get(event_id)
 
     def events_by_id(self, event_ids: Sequence[str]) -> dict[str, Event]:
-        found = {document["_id"]: _event(document) for document in fetch(self._server, "events", event_ids)}
-        for asked in set(event_ids) - set(found):
-            for successor in fetch(self._server, "events", [self._current(asked)]):
-                found[asked] = _event(successor)
-        return found
+        return self._events.by_id(event_ids)
 
     def article_ids(self, event_id: str) -> list[str]:
-        body = {"query": self._matching(event_id), "sort": _OLDEST_FIRST, "_source": ["id"]}
-        return [hit["_source"]["id"] for hit in scan(self._server, "articles", body, MOST_HITS)]
+        return self._article_ids(self._events.members(event_id))
+
+    def stories(self, since: datetime | None = None, until: datetime | None = None) -> list[Story]:
+        return in_period((story for _, story in self._stories.versioned()), since, until)
+
+    def story(self, story_id: str) -> Story | None:
+        return self.stories_by_id([story_id]).get(story_id)
+
+    def stories_by_id(self, story_ids: Sequence[str]) -> dict[str, Story]:
+        return self._stories.by_id(story_ids)
+
+    def story_article_ids(self, story_id: str) -> list[str]:
+        return self._article_ids(self._stories.members(story_id))
 
     def article(self, article_id: str) -> StoredArticle | None:
         return next(map(_article, fetch(self._server, "articles", [article_key(article_id)])), None)
 
     def articles(
-        self, event_id: str | None = None, limit: int | None = None, offset: int = 0
+        self,
+        event_id: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        *,
+        story_id: str | None = None,
     ) -> Iterator[StoredArticle]:
-        body = {"query": self._matching(event_id), "sort": _OLDEST_FIRST, "_source": _WITHOUT_TERMS}
+        query = self._events.members(event_id) if story_id is None else self._stories.members(story_id)
+        body = {"query": query, "sort": _OLDEST_FIRST, "_source": _WITHOUT_TERMS}
         if offset:  # `from` stops at 10,000
             skipped = scan(self._server, "articles", body | {"_source": False}, min(offset, MOST_HITS))
             last = next(islice(skipped, offset - 1, None), None)
@@ -94,7 +99,7 @@ class ElasticCatalog:
         terms = query_terms(self.segmenter(), query)
         if not terms:
             return []
-        filters = [self._matching(event_id)]
+        filters = [self._events.members(event_id)]
         for bound, time in (("gte", since), ("lte", until)):
             if time is not None:
                 filters.append({"range": {"seconds": {bound: time.timestamp()}}})
@@ -152,30 +157,14 @@ class ElasticCatalog:
     def close(self) -> None:
         self._server.close()
 
-    def _current(self, event_id: str) -> str:
-        """The event's own id, or its successor's. While writes are on their way, that may be merged too."""
-        seen = set()
-        while event_id not in seen:
-            seen.add(event_id)
-            for document in fetch(self._server, "state", [successor_key(event_id)]):
-                event_id = document["_source"]["value"]
-        return event_id
-
-    def _matching(self, event_id: str | None) -> Json:
-        return {"match_all": {}} if event_id is None else {"term": {"event_id": self._current(event_id)}}
+    def _article_ids(self, query: Json) -> list[str]:
+        body = {"query": query, "sort": _OLDEST_FIRST, "_source": ["id"]}
+        return [hit["_source"]["id"] for hit in scan(self._server, "articles", body, MOST_HITS)]
 
     def _entries(self, *keys: str) -> Json:
         named = {entry_key(key): key for key in keys}
         documents = fetch(self._server, "state", list(named))
         return {named[document["_id"]]: document["_source"]["value"] for document in documents}
-
-
-def _stamp(document: Json) -> tuple[str, int]:
-    return document["_index"], document["_version"]
-
-
-def _event(document: Json) -> Event:
-    return msgspec.convert(document["_source"]["record"], Event)
 
 
 def _article(document: Json) -> StoredArticle:

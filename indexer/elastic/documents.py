@@ -15,14 +15,16 @@ from indexer.decisions import (
     EventMerged,
     RecordRefused,
     Removed,
+    StoryDescribed,
+    StoryMerged,
 )
 from indexer.dictionary_digest import search_segmenter
 from indexer.elastic.bulk import Write
-from indexer.elastic.layout import alias
+from indexer.elastic.layout import Index, alias
 from indexer.elastic.server import Json
-from indexer.kibana.links import event_link, query_link
+from indexer.kibana.links import members_link, query_link
 from indexer.querying import MOST_QUERY_CHARACTERS, query_terms
-from shimai.events.records import Event
+from shimai.events.records import Account, Event, Story
 from shimai.folder import DataFolder
 from shimai.hotspots.board import places_of
 from shimai.hotspots.heat import heat_of, heat_rank
@@ -38,8 +40,8 @@ def article_key(article_id: str) -> str:
     return article_id if len(encoded) <= MOST_ID_BYTES else f"sha256:{hashlib.sha256(encoded).hexdigest()}"
 
 
-def successor_key(event_id: str) -> str:
-    return f"successor:{event_id}"
+def successor_key(index: Index, its_id: str) -> str:
+    return f"successor:{its_id}" if index == "events" else f"successor-in-{index}:{its_id}"
 
 
 def entry_key(key: str) -> str:
@@ -70,6 +72,10 @@ class Documents:
                 yield from _suggestion_slots(key, version, self._suggestions(event))
             case EventMerged(successor=successor):
                 yield from _withdraw_event(key, version, {"value": successor})
+            case StoryDescribed(story=story):
+                yield Write("stories", key, version, self._story(story))
+            case StoryMerged(successor=successor):
+                yield from _withdraw("stories", key, version, {"value": successor})
             case RecordRefused(reject=reject):
                 yield Write("rejects", key, version, asdict(reject) | {"order": version})
             case EntrySet(value=value):
@@ -80,24 +86,35 @@ class Documents:
                 assert_never(decision)
 
     def event(self, event: Event, now: datetime) -> Json:
+        return self._account(event, "event_id") | {
+            "places": places_of(event),
+            "story_id": event.story_id,
+            "series": event.series and event.series.title,
+            **heat_fields(event, now),
+        }
+
+    def _story(self, story: Story) -> Json:
+        return self._account(story, "story_id") | {
+            "event_ids": story.event_ids,
+            "events": len(story.event_ids),
+            "routine": story.routine,
+        }
+
+    def _account(self, account: Account, field: str) -> Json:
         """The record, and beside it the fields that dashboards search and aggregate."""
         return {
-            "id": event.id,
-            "title": event.title,
-            "merged_ids": event.merged_ids,
-            "first_at": event.first_at,
-            "last_at": event.last_at,
-            "reports": event.reports,
-            "copies": event.copies,
-            "outlets": event.outlets,
-            "places": places_of(event),
-            "keyphrases": [phrase.text for phrase in event.keyphrases],
-            "queries": [query.text for query in event.queries],
-            "topic": event.topic and event.topic.title,
-            "series": event.series and event.series.title,
-            "link": event_link(self._articles_view, event.id),
-            "record": event,
-            **heat_fields(event, now),
+            "id": account.id,
+            "title": account.title,
+            "merged_ids": account.merged_ids,
+            "first_at": account.first_at,
+            "last_at": account.last_at,
+            "reports": account.reports,
+            "copies": account.copies,
+            "outlets": account.outlets,
+            "keyphrases": [phrase.text for phrase in account.keyphrases],
+            "queries": [query.text for query in account.queries],
+            "link": members_link(self._articles_view, field, account.id),
+            "record": account,
         }
 
     def _suggestions(self, event: Event) -> list[Json]:
@@ -135,9 +152,13 @@ def _suggestion_slots(event_id: str, version: int, suggestions: list[Json]) -> I
         yield Write("suggestions", f"{event_id}:{slot}", version, document)
 
 
+def _withdraw(index: Index, its_id: str, version: int, successor: Json | None) -> Iterator[Write]:
+    yield Write("state", successor_key(index, its_id), version, successor)
+    yield Write(index, its_id, version, None)
+
+
 def _withdraw_event(event_id: str, version: int, successor: Json | None) -> Iterator[Write]:
-    yield Write("state", successor_key(event_id), version, successor)
-    yield Write("events", event_id, version, None)
+    yield from _withdraw("events", event_id, version, successor)
     yield from _suggestion_slots(event_id, version, [])
 
 
@@ -148,6 +169,8 @@ def _remove(decision: Removed) -> Iterator[Write]:
             yield Write("articles", article_key(key), version, None)
         case "event":
             yield from _withdraw_event(key, version, None)
+        case "story":
+            yield from _withdraw("stories", key, version, None)
         case "reject":
             yield Write("rejects", key, version, None)
         case "entry":

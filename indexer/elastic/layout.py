@@ -1,6 +1,6 @@
 """The indices, their templates, and the aliases that everyone else uses.
 
-shimai-articles is an alias of shimai-articles-v1-000001. While a new generation is being built, it has the
+shimai-articles is an alias of shimai-articles-v2-000001. While a new generation is being built, it has the
 alias shimai-articles-next.
 """
 
@@ -14,14 +14,16 @@ from msgspec import Struct
 from indexer.elastic.server import Json, Server
 from shimai.errors import ShimaiError
 
-Index = Literal["articles", "events", "suggestions", "heat", "rejects", "state"]
+Index = Literal["articles", "events", "stories", "suggestions", "heat", "rejects", "state"]
 Role = Literal["", "-next"]
 
 INDICES: tuple[Index, ...] = get_args(Index)
 LIVE: Role = ""
 NEXT: Role = "-next"
-# Raise it with any change to a template. Indices of another version must be built again.
-VERSION = 1
+# Raise it with any change to a template.
+VERSION = 2
+# Since this layout, fields and indices have only been added. Older indices must be built again.
+OLDEST_WRITABLE = 1
 # Above the templates that a server ships with.
 TEMPLATE_PRIORITY = 300
 
@@ -50,16 +52,25 @@ def survey(server: Server) -> list[Concrete]:
     return found
 
 
-def prepare(server: Server) -> dict[Index, list[str]]:
-    """Creates what is missing, and returns the aliases that a write to each index must go to."""
+def prepare(server: Server, extended: set[str]) -> dict[Index, list[str]]:
+    """Creates what is missing, and returns the aliases that a write to each index must go to.
+
+    Indices of an older layout get today's fields in place. `extended` remembers those that have.
+    """
     found = survey(server)
     live = {each.index: each for each in found if each.role == LIVE}
     for each in live.values():
-        if each.version != VERSION:
+        if not OLDEST_WRITABLE <= each.version <= VERSION:
+            advice = "upgrade Shimai" if each.version > VERSION else "run `shimai reindex`"
             raise ShimaiError(
-                f"{each.name} has layout {each.version}, and this Shimai writes layout {VERSION}; "
-                "run `shimai reindex`"
+                f"{each.name} has layout {each.version}, and this Shimai writes layout {VERSION}; {advice}"
             )
+    for each in found:
+        if OLDEST_WRITABLE <= each.version < VERSION and each.name not in extended:
+            mappings = template(each.index)["mappings"]
+            # A reindex may have deleted it since the survey.
+            server.request("PUT", f"/{each.name}/_mapping", mappings, tolerate="index_not_found_exception")
+            extended.add(each.name)
     targets = {index: [alias(server.prefix, index)] for index in INDICES}
     for index in INDICES:
         if index not in live:

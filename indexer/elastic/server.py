@@ -22,6 +22,10 @@ class ServerBusyError(ShimaiError):
     """The server is down or overloaded. The same request may succeed later."""
 
 
+class NoIndexError(ShimaiError):
+    pass
+
+
 class Server:
     """Any number of threads may use it. It does not connect until it is first asked something.
 
@@ -78,7 +82,7 @@ class Server:
         details = cause if isinstance(cause, dict) else {}
         details = (details.get("root_cause") or [details])[0]
         if details.get("type") == "index_not_found_exception":
-            return ShimaiError(
+            return NoIndexError(
                 f"{self.address} has no indices named {self.prefix}-*; start `shimai worker`, "
                 "or copy a data folder there with `shimai reindex`"
             )

@@ -25,15 +25,16 @@ class Writer:
         self._documents = Documents(server.prefix, folder)
         self._now = datetime.fromtimestamp(0, UTC)  # as of the last refresh
         self._curves: list[Write] = []
+        self._extended: set[str] = set()
 
     def write(self, decisions: Iterable[Decision]) -> None:
         """Repeating a decision changes nothing, and neither does one that is older than what is there."""
         writes = (write for each in decisions for write in self._documents.writes(each, self._now_for(each)))
-        send(self._server, prepare(self._server), writes)
+        send(self._server, prepare(self._server, self._extended), writes)
 
     def refresh_heat(self) -> None:
         """Brings the heat that dashboards show up to the present. Call it every minute or so."""
-        targets = prepare(self._server)
+        targets = prepare(self._server, self._extended)
         for index in ("events", "articles"):
             self._server.request("POST", f"/{alias(self._server.prefix, index)}/_refresh")
         versioned, status = self._catalog.versioned_events(), self._catalog.status()

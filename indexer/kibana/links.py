@@ -11,9 +11,9 @@ def query_link(view_id: str, terms: Iterable[str]) -> str:
     return _discover(view_id, f"terms:({' OR '.join(map(_lucene, terms))})", "_score")
 
 
-def event_link(view_id: str, event_id: str) -> str:
-    """The event's articles, newest first."""
-    return _discover(view_id, f"event_id:{_lucene(event_id)}", "moment")
+def members_link(view_id: str, field: str, its_id: str) -> str:
+    """The articles of an event or story, which name it in that field, newest first."""
+    return _discover(view_id, f"{field}:{_lucene(its_id)}", "moment")
 
 
 def _discover(view_id: str, query: str, sort: str) -> str:

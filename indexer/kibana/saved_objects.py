@@ -15,6 +15,7 @@ _PERCENT = {"id": "percent", "params": {"pattern": "0%"}}
 _VIEWS: dict[Index, dict[str, str]] = {
     "articles": {"timeFieldName": "moment", "sourceFilters": json.dumps([{"value": "terms"}])},
     "events": {"fieldFormatMap": json.dumps({"link": _LINK})},
+    "stories": {"fieldFormatMap": json.dumps({"link": _LINK})},
     "suggestions": {"fieldFormatMap": json.dumps({"link": _LINK, "precision": _PERCENT})},
     "heat": {},
     "rejects": {},

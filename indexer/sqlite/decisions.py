@@ -1,7 +1,8 @@
 """Turning the outbox's rows into decisions."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from indexer.decisions import (
     ArticleStored,
@@ -12,11 +13,13 @@ from indexer.decisions import (
     Kind,
     RecordRefused,
     Removed,
+    StoryDescribed,
+    StoryMerged,
     version_of,
 )
 from indexer.dictionary_digest import DICTIONARY
 from indexer.sqlite.entries import CLOCK, LAST_CLUSTERED, read_entry
-from indexer.sqlite.events import decode_event
+from indexer.sqlite.levels import EVENTS, STORIES, Level, Record_co
 from indexer.sqlite.stored_articles import select_articles
 from shimai.articles import Reject
 
@@ -48,8 +51,7 @@ def decision_on(db: sqlite3.Connection, kind: Kind, key: str, version: int) -> D
     """The present state of one key of the outbox; None for an entry that readers do not need."""
     if kind == "entry" and key not in _READERS_ENTRIES:
         return None
-    read = {"article": _article, "event": _event, "reject": _reject, "entry": _entry}[kind]
-    return read(db, key, version) or Removed(key, version, kind)
+    return _READERS[kind](db, key, version) or Removed(key, version, kind)
 
 
 def _article(db: sqlite3.Connection, key: str, version: int) -> Decision | None:
@@ -62,12 +64,19 @@ def _article(db: sqlite3.Connection, key: str, version: int) -> Decision | None:
     return ArticleStored(key, version, article, *row)
 
 
-def _event(db: sqlite3.Connection, key: str, version: int) -> Decision | None:
-    row = db.execute("SELECT merged_into, record FROM events WHERE id = ?", (key,)).fetchone()
+def _account(
+    level: Level[Record_co],
+    described: Callable[[str, int, Record_co], Decision],
+    merged: Callable[[str, int, str], Decision],
+    db: sqlite3.Connection,
+    key: str,
+    version: int,
+) -> Decision | None:
+    row = db.execute(f"SELECT merged_into, record FROM {level.table} WHERE id = ?", (key,)).fetchone()
     successor, record = row or (None, None)
     if successor is not None:
-        return EventMerged(key, version, successor)
-    return None if record is None else EventDescribed(key, version, decode_event(record))
+        return merged(key, version, successor)
+    return None if record is None else described(key, version, level.decode(record))
 
 
 def _reject(db: sqlite3.Connection, key: str, version: int) -> Decision | None:
@@ -78,3 +87,12 @@ def _reject(db: sqlite3.Connection, key: str, version: int) -> Decision | None:
 def _entry(db: sqlite3.Connection, key: str, version: int) -> Decision | None:
     value = read_entry(db, key, _READERS_ENTRIES[key])
     return None if value is None else EntrySet(key, version, value)
+
+
+_READERS: dict[Kind, Callable[[sqlite3.Connection, str, int], Decision | None]] = {
+    "article": _article,
+    "event": partial(_account, EVENTS, EventDescribed, EventMerged),
+    "story": partial(_account, STORIES, StoryDescribed, StoryMerged),
+    "reject": _reject,
+    "entry": _entry,
+}

@@ -11,9 +11,10 @@ from indexer.decisions import Decision, Kind, version_of
 from indexer.sqlite.articles import encode, load_article
 from indexer.sqlite.decisions import EPOCH, decision_on
 from indexer.sqlite.events import stale_ids
+from indexer.sqlite.levels import EVENTS, STORIES
 
 PAGE_SIZE = 200
-# So many ids fit one message.
+# So many ids of events, and as many of stories, fit one message.
 MOST_STALE = 50_000
 
 
@@ -31,6 +32,7 @@ class Checkpoint(Struct, frozen=True, tag="checkpoint"):
     # The work that was still to do. Doing it need not change a decision, so no change tells of it.
     first_unclustered: int  # an article's number
     stale_events: list[str]
+    stale_stories: list[str] = []  # format 1 has none
 
 
 class Page(NamedTuple):
@@ -44,6 +46,7 @@ class Publication(NamedTuple):
     sequence: int
     log_offset: int
     input_offset: int
+    migrated_at: int
 
 
 def read_publication(db: sqlite3.Connection) -> Publication:
@@ -82,12 +85,14 @@ def _checkpoint(db: sqlite3.Connection) -> Checkpoint:
         "SELECT coalesce((SELECT min(number) FROM articles WHERE NOT clustered), "
         "(SELECT max(number) + 1 FROM articles), 0)"
     )
-    return Checkpoint(read_publication(db).input_offset, first_unclustered, stale_ids(db, MOST_STALE))
+    events, stories = (stale_ids(db, MOST_STALE, level) for level in (EVENTS, STORIES))
+    return Checkpoint(read_publication(db).input_offset, first_unclustered, events, stories)
 
 
 _ROWS = {
     "article": "SELECT articles.*, analysis FROM articles JOIN analyses USING (number) WHERE id = ?",
     "event": "SELECT * FROM events WHERE id = ?",
+    "story": "SELECT * FROM stories WHERE id = ?",
     "reject": "SELECT key FROM rejects WHERE key = ?",
     "entry": "SELECT * FROM entries WHERE key = ?",
 }

@@ -1,6 +1,9 @@
-"""Removing old articles. Their events' records stay."""
+"""Removing old articles. The records of their events and stories stay."""
 
 import sqlite3
+
+from indexer.sqlite.events import mark_described, stale_ids
+from indexer.sqlite.levels import STORIES
 
 
 def count_older(db: sqlite3.Connection, before: float) -> int:
@@ -9,8 +12,12 @@ def count_older(db: sqlite3.Connection, before: float) -> int:
 
 def delete_older(db: sqlite3.Connection, before: float) -> None:
     """What is derived from the articles must be rebuilt afterwards."""
+    waiting = set(stale_ids(db, level=STORIES))
     delete_articles(db, "moment < ?", before)
     promote_orphaned_reprints(db)
+    # A promotion is no news: described again, a story would shrink to the articles that are left.
+    for story_id in set(stale_ids(db, level=STORIES)) - waiting:
+        mark_described(db, story_id, STORIES)
 
 
 def delete_articles(db: sqlite3.Connection, condition: str, value: str | float) -> None:

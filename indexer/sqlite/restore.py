@@ -1,4 +1,4 @@
-"""Filling the state tables from published decisions, so that a replacement has the same events and ids."""
+"""Filling the state tables from published decisions, so that a replacement has the same state and ids."""
 
 import sqlite3
 from collections.abc import Iterable, Mapping
@@ -6,32 +6,51 @@ from typing import Any
 
 import msgspec
 
-from indexer.decisions import ArticleStored, EventDescribed, RecordRefused
+from indexer.decisions import ArticleStored, EventDescribed, RecordRefused, StoryDescribed
 from indexer.sqlite.articles import decode_article, encode
 from indexer.sqlite.events import encode_event
-from indexer.sqlite.membership import mark_changed
+from indexer.sqlite.levels import EVENTS, STORIES
+from indexer.sqlite.membership import found_series, mark_changed
+from indexer.sqlite.migrations.format_2 import turn_series_into_stories
 from indexer.sqlite.outbox import Change, Checkpoint, last_sequence, write_publication
 from indexer.sqlite.prune import delete_articles, promote_orphaned_reprints
+
+# Each kind's table and its key, but for articles, which lie in three.
+_TABLES = {
+    "event": ("events", "id"),
+    "story": ("stories", "id"),
+    "reject": ("rejects", "key"),
+    "entry": ("entries", "key"),
+}
 
 
 def restore(db: sqlite3.Connection, records: Iterable[Change | Checkpoint]) -> None:
     """Replaces the state. Call it in a transaction, and rebuild what is derived in the same one."""
-    for table in ("texts", "analyses", "articles", "events", "rejects", "entries"):
+    for table in ("texts", "analyses", "articles", *(table for table, _ in _TABLES.values())):
         db.execute(f"DELETE FROM {table}")
     checkpoint = Checkpoint(0, 0, [])
-    stale: set[str | None] = set()
+    stale_events: set[str | None] = set()
+    stale_stories: set[str | None] = set()
     for record in records:
         if isinstance(record, Checkpoint):
-            checkpoint, stale = record, set(record.stale_events)
-        else:
-            _remove(db, record)
-            _add(db, record)
-            if isinstance(record.decision, ArticleStored):
-                stale.add(record.decision.article.event_id)
+            checkpoint = record
+            stale_events, stale_stories = set(record.stale_events), set(record.stale_stories)
+            continue
+        _remove(db, record)
+        _add(db, record)
+        match record:
+            case Change(decision=ArticleStored(article=article)):
+                stale_events.add(article.event_id)
+                stale_stories.add(article.story_id)
+            case Change(decision=EventDescribed(event=event), row={"story_id": story_id}):
+                stale_events.add(event.id if event.story_id != story_id else None)
+                stale_stories.update((event.story_id, story_id))
     db.execute("UPDATE articles SET clustered = number < ?", (checkpoint.first_unclustered,))
     write_publication(db, sequence=last_sequence(db), input_offset=checkpoint.input_offset)
-    db.execute("UPDATE events SET stale = record IS NULL AND merged_into IS NULL")
-    mark_changed(db, stale)
+    for level, stale in ((EVENTS, stale_events), (STORIES, stale_stories)):
+        db.execute(f"UPDATE {level.table} SET stale = record IS NULL AND merged_into IS NULL")
+        mark_changed(db, stale, level)
+    turn_series_into_stories(db)
     _mend_references(db)
 
 
@@ -39,8 +58,8 @@ def _remove(db: sqlite3.Connection, change: Change) -> None:
     if change.kind == "article":
         delete_articles(db, "id = ?", change.key)
     else:
-        where = {"event": "events WHERE id", "reject": "rejects WHERE key", "entry": "entries WHERE key"}
-        db.execute(f"DELETE FROM {where[change.kind]} = ?", (change.key,))
+        table, key = _TABLES[change.kind]
+        db.execute(f"DELETE FROM {table} WHERE {key} = ?", (change.key,))
 
 
 def _add(db: sqlite3.Connection, change: Change) -> None:
@@ -58,8 +77,12 @@ def _add(db: sqlite3.Connection, change: Change) -> None:
             _insert(db, "rejects", row | msgspec.structs.asdict(reject))
         case EventDescribed(event=event):
             _insert(db, "events", row | {"record": encode_event(event)})
+            if event.series and event.story_id:  # the story's own change may not have been published
+                found_series(db, event.series)
+        case StoryDescribed(story=story):
+            _insert(db, "stories", row | {"record": encode_event(story)})
         case _:
-            _insert(db, "events" if change.kind == "event" else "entries", row)
+            _insert(db, _TABLES[change.kind][0], row)
 
 
 def _insert(db: sqlite3.Connection, table: str, row: Mapping[str, Any]) -> None:
@@ -69,15 +92,25 @@ def _insert(db: sqlite3.Connection, table: str, row: Mapping[str, Any]) -> None:
 
 
 def _mend_references(db: sqlite3.Connection) -> None:
-    """An owner that died while it published may have named events that it had not yet got to."""
+    """An owner that died while it published may have named events and stories that it had not yet got to."""
+    _mend(db, "events", [("events", "merged_into"), ("articles", "event_id")])
+    _mend(db, "stories", [("stories", "merged_into"), ("events", "story_id"), ("articles", "story_id")])
     db.execute(
-        "INSERT INTO events (id) SELECT event_id FROM articles WHERE event_id IS NOT NULL "
-        "UNION SELECT merged_into FROM events WHERE merged_into IS NOT NULL EXCEPT SELECT id FROM events"
+        "UPDATE articles SET story_id = events.story_id FROM events "
+        "WHERE events.id = event_id AND articles.story_id IS NOT events.story_id"
     )
-    for table, column in (("events", "merged_into"), ("articles", "event_id")):
+    promote_orphaned_reprints(db)
+
+
+def _mend(db: sqlite3.Connection, target: str, references: Iterable[tuple[str, str]]) -> None:
+    """Makes each column name a row of the target that is there, and has not been merged away."""
+    for table, column in references:
+        db.execute(
+            f"INSERT INTO {target} (id) SELECT {column} FROM {table} WHERE {column} IS NOT NULL "
+            f"EXCEPT SELECT id FROM {target}"
+        )
         while db.execute(
-            f"UPDATE {table} SET {column} = old.merged_into FROM events AS old "
+            f"UPDATE {table} SET {column} = old.merged_into FROM {target} AS old "
             f"WHERE old.id = {table}.{column} AND old.merged_into IS NOT NULL"
         ).rowcount:
             pass
-    promote_orphaned_reprints(db)

@@ -9,6 +9,8 @@ import pytest
 from agents.owner import Owner
 from indexer.opening import open_catalog
 from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.levels import STORIES
+from indexer.sqlite.membership import found, tell
 from shimai.folder import DataFolder
 from tests.agents.driving import SAMPLE_LINES, eventually, shimai, write_lines
 from tests.servers.opensearch import search_server_url  # noqa: F401
@@ -26,7 +28,12 @@ def folder(tmp_path):
     return DataFolder(tmp_path / "data")
 
 
-def test_old_articles_leave_both_back_ends_and_their_events_stay(folder, search_server_url):  # noqa: F811
+def test_old_articles_leave_both_back_ends_and_their_events_and_stories_stay(folder, search_server_url):  # noqa: F811
+    with Owner(folder) as owner:
+        [(lone,)] = owner.db.execute("SELECT min(number) FROM articles WHERE event_id IS NULL")
+        [(reprinted,)] = owner.db.execute("SELECT event_id FROM articles WHERE id = 'recent'")
+        tell(owner.db, {each: found(owner.db, lone, STORIES) for each in (lone, reprinted)})
+        owner.describe()
     server = {
         "SHIMAI_ELASTICSEARCH_URL": search_server_url,
         "SHIMAI_ELASTICSEARCH_PREFIX": f"prune-{os.getpid()}",
@@ -38,6 +45,8 @@ def test_old_articles_leave_both_back_ends_and_their_events_stay(folder, search_
         recent = local.article("recent")
         summaries = {each.id: (each.title, each.copies, each.queries) for each in local.events()}
         del summaries[recent.event_id]
+        stories = local.stories_by_id([each.id for each in local.stories()])
+        assert len(stories) >= 2
         shimai("prune", "--older-than", "1w", "--data", folder.root, env=server)
         for catalog in (local, index):
             eventually(lambda catalog=catalog: [each.id for each in catalog.articles()] == ["recent"])
@@ -45,6 +54,8 @@ def test_old_articles_leave_both_back_ends_and_their_events_stay(folder, search_
             assert (hit.article.event_id, hit.article.copy_of) == (recent.event_id, None)
             kept = {each.id: (each.title, each.copies, each.queries) for each in catalog.events()}
             assert kept.items() > summaries.items()
+            assert catalog.stories_by_id(list(stories)) == stories
+            assert catalog.story_article_ids(recent.story_id) == ["recent"]
 
 
 def test_nothing_goes_unless_asked_and_a_running_owner_is_asked_through_the_inbox(folder, tmp_path):

@@ -13,9 +13,14 @@ lie the messages of that worker's topics and the documents of its indices.
 import json
 import lzma
 import shutil
+from contextlib import closing
 from pathlib import Path
 
+import msgspec
+
+from indexer.elastic.bulk import Write, send
 from shimai.folder import DataFolder
+from streams.kafka.producer import Message, Producer
 
 HERE = Path(__file__).parent
 RELEASED = sorted(path.name for path in HERE.glob("format-*"))
@@ -31,6 +36,26 @@ def released_folder(name, root):
     folder = DataFolder(Path(shutil.copytree(HERE / name, root)))
     folder.database.write_bytes(unpacked(name, "shimai.sqlite"))
     return folder
+
+
+def fill_topics(broker):
+    """At their old offsets, as the broker's topics are new."""
+    with closing(Producer(broker.settings)) as producer:
+        for name, messages in msgspec.msgpack.decode(unpacked(ON_KAFKA, "topics.msgpack")).items():
+            topic = getattr(broker.topics, name)
+            producer.send(
+                Message(topic, value, key, 0, tuple(map(tuple, headers))) for key, value, headers in messages
+            )
+
+
+def fill_indices(server):
+    for index, kept in json.loads(unpacked(ON_KAFKA, "indices.json")).items():
+        alias = f"{server.prefix}-{index}"
+        template = {"index_patterns": [f"{alias}-v1-*"], "priority": 300, "template": kept["template"]}
+        server.request("PUT", f"/_index_template/{alias}-v1", template)
+        server.request("PUT", f"/{alias}-v1-000001", {"aliases": {alias: {}}})
+        send(server, {index: [alias]}, (Write(index, *document) for document in kept["documents"]))
+    server.request("POST", f"/{server.prefix}-*/_refresh")
 
 
 def shown_by_release(name):

@@ -71,7 +71,7 @@ def test_texts_settings_and_what_waits_in_the_inbox_are_untouched(folder):
     with closing(open_database(folder)) as db:
         assert [command.title for command in read_commands(db).values()] == ["等候的标题"]
     after = contents_of(folder)
-    for table in ("texts", "analyses", "entries", "rejects", "publication", "look_alikes"):
+    for table in ("texts", "analyses", "entries", "rejects", "look_alikes"):
         assert after[table] == before[table], table
 
 

@@ -19,11 +19,13 @@ from indexer.sqlite.completions import store_completions
 from indexer.sqlite.database import open_database
 from indexer.sqlite.decisions import pages_of_decisions
 from indexer.sqlite.entries import CLOCK, write_entry
-from indexer.sqlite.events import load_members, write_record
+from indexer.sqlite.events import event_ids_in, load_members, write_record
 from indexer.sqlite.identities import identify
+from indexer.sqlite.levels import EVENTS, STORIES
+from indexer.sqlite.membership import tell
 from shimai.analysis import AnalysedArticle, Analysis, Keyphrase
 from shimai.articles import Article
-from shimai.events.records import Event, Query
+from shimai.events.records import Query
 from shimai.folder import DataFolder
 from shimai.hotspots.activity import activity_of
 
@@ -67,9 +69,22 @@ class Newsroom:
         write_entry(self.db, CLOCK, at(hours).timestamp())
 
     def describe(self, event_id, title, queries=(), **fields):
-        members = load_members(self.db, event_id)
-        event = Event(
-            id=event_id,
+        event = self._account(EVENTS, event_id, title, queries, **fields)
+        store_completions(self.db, event)
+        return event
+
+    def tell(self, story_id, title, event_ids=(), article_ids=(), **fields):
+        """Puts events and lone articles in a story, and describes it."""
+        numbers = dict(self.db.execute("SELECT id, number FROM articles"))
+        tell(self.db, dict.fromkeys([*event_ids, *map(numbers.get, article_ids)], story_id))
+        return self._account(
+            STORIES, story_id, title, (), event_ids=event_ids_in(self.db, story_id), **fields
+        )
+
+    def _account(self, level, its_id, title, queries, **fields):
+        members = load_members(self.db, its_id, level)
+        account = level.record(
+            id=its_id,
             title=title,
             reports=sum(member.copy_of is None for member in members),
             copies=len(members),
@@ -80,10 +95,9 @@ class Newsroom:
             activity=activity_of(members),
             **fields,
         )
-        self.db.execute("INSERT OR IGNORE INTO events (id) VALUES (?)", (event_id,))
-        write_record(self.db, event)
-        store_completions(self.db, event)
-        return event
+        self.db.execute(f"INSERT OR IGNORE INTO {level.table} (id) VALUES (?)", (its_id,))
+        write_record(self.db, account)
+        return account
 
     def merge(self, gone, successor):
         self.db.execute("UPDATE articles SET event_id = ? WHERE event_id = ?", (successor, gone))

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from indexer.catalog import StoredArticle, Suggestion
+from indexer.sqlite.membership import merge_stories, tell
 from indexer.sqlite.rejects import forget_reject, keep_reject
 from indexer.sqlite.search_terms import refresh_search_terms
 from shimai.analysis import Keyphrase
@@ -77,6 +78,7 @@ def test_unknown_ids_give_nothing(catalog):
     assert catalog.article("../nobody") is None
     assert catalog.event("_search") is None
     assert catalog.article_ids("nothing") == []
+    assert (catalog.story("nepal"), catalog.story_article_ids("nepal")) == (None, [])
 
 
 def test_articles_come_oldest_first_in_pages(catalog):
@@ -218,6 +220,43 @@ def test_readers_follow_merges_and_new_descriptions(room, back_end):
     assert found(catalog, "残骸", event_id="flight") == ["f1"]
     assert offered(catalog, "nibo") == ["尼泊尔 余震"]
     assert offered(catalog, "7.8") == offered(catalog, "MH") == offered(catalog, "鲁甸") == []
+
+
+def test_a_story_holds_its_events_articles_and_its_lone_ones(room, back_end):
+    catalog = back_end.catalog
+    two_earthquakes(room)
+    quakes = room.tell("quakes", "地震", ["yunnan", "nepal"], ["x1"])
+    search = room.tell("search", "搜索", ["flight"], routine=True)
+    back_end.publish()
+    assert sorted(catalog.stories(), key=lambda story: story.id) == [quakes, search]
+    assert catalog.stories(since=at(5)) == catalog.stories(until=at(3)) == [catalog.story("quakes")]
+    assert catalog.story_article_ids("quakes") == ["n1", "n4", "n2", "n3", "x1", "y1", "y2"]
+    page = catalog.articles(None, 2, 3, story_id="quakes")
+    assert [(each.id, each.event_id, each.story_id) for each in page] == [
+        ("n3", "nepal", "quakes"),
+        ("x1", None, "quakes"),
+    ]
+
+
+def test_readers_follow_stories_that_merge_lose_events_and_end(room, back_end):
+    catalog = back_end.catalog
+    two_earthquakes(room)
+    room.tell("quakes", "地震", ["yunnan", "nepal"])
+    room.tell("search", "搜索", ["flight"])
+    room.tell("prices", "菜价", article_ids=["x1"])
+    back_end.publish()
+    assert len(catalog.stories()) == 3
+
+    merge_stories(room.db, "search", "quakes")
+    tell(room.db, {"nepal": None})
+    merged = room.tell("quakes", "灾难", merged_ids=["search"])
+    room.remove("x1")
+    room.db.execute("DELETE FROM stories WHERE id = 'prices'")
+    back_end.publish()
+    assert catalog.stories() == [merged]
+    assert catalog.stories_by_id(["search", "prices", "quakes"]) == {"search": merged, "quakes": merged}
+    assert catalog.story_article_ids("search") == ["f1", "y1", "y2"]
+    assert catalog.article("n1").story_id is None
 
 
 def test_readers_follow_corrections_and_deletions(room, back_end):

@@ -1,5 +1,8 @@
 -- From format 1 to format 2. It must leave exactly the tables and triggers of a new folder.
 
+ALTER TABLE publication ADD COLUMN migrated_at INTEGER NOT NULL DEFAULT 0;
+UPDATE publication SET migrated_at = (SELECT coalesce(max(sequence), 0) FROM changes);
+
 -- Stories.
 CREATE TABLE stories (
     id TEXT PRIMARY KEY,

@@ -3,6 +3,8 @@ CREATE TABLE publication (
     archive TEXT NOT NULL,          -- names the history of decisions that the folder belongs to
     sequence INTEGER NOT NULL,      -- the changes up to this one are on the topic
     log_offset INTEGER NOT NULL,    -- where to go on reading that topic
-    input_offset INTEGER NOT NULL   -- the first analysed message that is not yet applied
+    input_offset INTEGER NOT NULL,  -- the first analysed message that is not yet applied
+    -- The last change before a migration added its own, until a worker has compared the folder with the topic.
+    migrated_at INTEGER NOT NULL DEFAULT 0
 );
-INSERT INTO publication VALUES ('', 0, 0, 0);
+INSERT INTO publication VALUES ('', 0, 0, 0, 0);

@@ -97,7 +97,8 @@ class Deployment:
             assert owner.process.poll() is None, owner.log
             with suppress(ShimaiError), closing(open_database(owner.folder)) as db:  # or not yet created
                 [progress] = db.execute(
-                    "SELECT count(*), total(NOT clustered), (SELECT total(stale) FROM events) FROM articles"
+                    "SELECT count(*), total(NOT clustered), "
+                    "(SELECT total(stale) FROM events) + (SELECT total(stale) FROM stories) FROM articles"
                 )
                 if progress == (articles, 0, 0):
                     with closing(SqliteCatalog(owner.folder)) as catalog:
@@ -123,5 +124,9 @@ def view_of(catalog):
     return {
         "articles": sorted((each.id, each.event_id or "", each.copy_of or "") for each in catalog.articles()),
         "events": {each.id: (each.title, each.copies, each.merged_ids) for each in catalog.events()},
+        "stories": {
+            each.id: (each.title, each.event_ids, each.merged_ids, catalog.story_article_ids(each.id))
+            for each in catalog.stories()
+        },
         "rejects": sorted((each.source, each.reason) for each in catalog.rejects()),
     }

@@ -3,6 +3,7 @@
 import asyncio
 import random
 import shutil
+import sqlite3
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from types import SimpleNamespace
@@ -14,26 +15,33 @@ from agents.kafka.decision_log import Claim, Standing, decode_record, record_mes
 from agents.kafka.tenure import DeposedError, Tenure
 from agents.owner import Owner
 from agents.owner_thread import OwnerThread
-from indexer.decisions import EventDescribed
-from indexer.sqlite import outbox
+from indexer.decisions import EventDescribed, StoryDescribed
+from indexer.sqlite import membership, outbox
+from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import open_database, transaction
 from indexer.sqlite.entries import read_entries, write_entry
+from indexer.sqlite.events import load_series, stale_ids
+from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.restore import restore
 from shimai.articles import Reject
 from shimai.errors import ShimaiError
 from shimai.events.corrections import Merge, Rename
-from shimai.events.records import Event, Hour
+from shimai.events.identity import id_for
+from shimai.events.records import Group, Hour
 from shimai.folder import DataFolder
 from shimai_app.cli.commands.demo import SAMPLE
 from streams.files import read_records
 from streams.kafka.messages import MAX_VALUE_BYTES
 from streams.kafka.producer import Producer
 from streams.kafka.tail import Tail
+from tests.folders.released import ON_KAFKA, PRUNED_CLOSES, TALLIES, fill_topics, released_folder
 from tests.servers.kafka import Broker
 
+SERIES = Group("s-daily", "每日通报")
 STATE = [
     "SELECT * FROM articles JOIN texts USING (number) JOIN analyses USING (number) ORDER BY number",
     "SELECT * FROM events ORDER BY id",
+    "SELECT * FROM stories ORDER BY id",
     "SELECT * FROM rejects",
     "SELECT * FROM entries WHERE key != 'epoch' ORDER BY key",
 ]
@@ -44,14 +52,30 @@ def state_of(folder):
         return [db.execute(query).fetchall() for query in STATE]
 
 
+def published_by(db):
+    """Every change, and then the checkpoint."""
+    records, after = [], 0
+    while not records or not isinstance(records[-1], outbox.Checkpoint):
+        changes, after, checkpoint = outbox.read_page(db, 1, after)
+        records += [*(change for _, change in changes), *filter(None, [checkpoint])]
+    return records
+
+
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
     folder = DataFolder(tmp_path_factory.mktemp("archive"))
     ingest(folder, [*read_records([SAMPLE]), Reject("somewhere", "some reason", b"\xff")])
     with Owner(folder) as owner:
-        first, second = (event_id for (event_id,) in owner.db.execute("SELECT id FROM events LIMIT 2"))
+        first, second, third, fourth = membership.current_event_ids(owner.db)[:4]
         owner.accept([Merge((first, second)), Rename(first, "合并")])
         owner.settle()
+        [(lone,)] = owner.db.execute("SELECT min(number) FROM articles WHERE event_id IS NULL")
+        story, absorbed = (membership.found(owner.db, lone, STORIES) for _ in range(2))
+        membership.found_series(owner.db, SERIES)
+        membership.tell(owner.db, {first: story, third: absorbed, lone: absorbed, fourth: SERIES.id})
+        owner.describe()
+        membership.merge_stories(owner.db, absorbed, story)
+        owner.describe()
     return folder
 
 
@@ -101,6 +125,30 @@ def test_an_embedded_archive_is_published_and_a_replacement_has_the_same_state(a
     shutil.copytree(archive.root, tmp_path / "first")
     asyncio.run(take_over("first"))
     assert state_of(asyncio.run(take_over("second")).folder) == state_of(archive)
+
+
+def test_a_released_owner_s_topic_restores_to_what_its_folder_migrates_to(take_over, tmp_path):
+    def seen_in(folder):
+        with closing(SqliteCatalog(folder)) as catalog:
+            accounts = {each.id: each for each in (*catalog.events(), *catalog.stories())}
+            return list(catalog.articles()), accounts
+
+    fill_topics(take_over.broker)
+    restored = seen_in(asyncio.run(take_over("empty")).folder)
+    assert restored == seen_in(released_folder(ON_KAFKA, tmp_path / "migrated"))
+    assert {TALLIES, PRUNED_CLOSES} < set(restored[1])
+    assert seen_in(asyncio.run(take_over("next")).folder) == restored
+
+
+def test_a_released_backup_catches_up_though_its_migration_made_changes(take_over, tmp_path):
+    broker, backup = take_over.broker, released_folder(ON_KAFKA, tmp_path / "backup")
+    with closing(sqlite3.connect(backup.database)) as db:
+        sequence = outbox.last_sequence(db)
+    fill_topics(broker)
+    later = outbox.Change("entry", "test/a", None, {"key": "test/a", "value": b'"later"'})
+    with closing(Producer(broker.settings)) as producer:
+        producer.send([record_message(broker.topics.decisions, later, 1, sequence + 1)])
+    assert asyncio.run(take_over("backup")).decided() == {"test/a": "later"}
 
 
 def test_a_folder_from_another_archive_is_refused_and_left_alone(archive, take_over, tmp_path):
@@ -162,7 +210,7 @@ def test_the_first_claim_to_an_epoch_wins():
 @pytest.mark.parametrize("share", [0.3, 0.6, 0.9])
 def test_a_restore_from_a_half_published_outbox_leaves_no_dangling_id(archive, tmp_path, share):
     with closing(open_database(archive)) as db:
-        changes = [change for _, change in outbox.read_page(db, 1, 0).changes]
+        changes = [change for change in published_by(db) if isinstance(change, outbox.Change)]
     published = random.Random(1).sample(changes, int(share * len(changes)))
     with Owner(DataFolder(tmp_path)) as owner, transaction(owner.db):
         restore(owner.db, [change for change in published if change.kind != "entry"])
@@ -170,19 +218,47 @@ def test_a_restore_from_a_half_published_outbox_leaves_no_dangling_id(archive, t
         owner.describe()
         [(articles, dangling)] = owner.db.execute(
             "SELECT count(*), total(event_id NOT IN (SELECT id FROM events WHERE record IS NOT NULL) "
+            "OR story_id NOT IN (SELECT id FROM stories WHERE record IS NOT NULL) "
+            "OR event_id NOT NULL AND story_id IS NOT (SELECT story_id FROM events WHERE id = event_id) "
             "OR copy_of NOT IN (SELECT id FROM articles)) FROM articles"
         )
     assert (articles, dangling) == (sum(change.kind == "article" for change in published), 0)
 
 
+def test_a_series_stays_routine_though_only_its_event_was_published(archive, tmp_path):
+    with closing(open_database(archive)) as db:
+        records = [each for each in published_by(db) if getattr(each, "key", "") != SERIES.id]
+    with closing(open_database(DataFolder(tmp_path), create=True)) as db, transaction(db):
+        restore(db, records)
+        assert (load_series(db, SERIES.id), stale_ids(db, level=STORIES)) == (SERIES, [SERIES.id])
+
+
+def test_a_replacement_knows_which_stories_were_still_to_be_described(archive, tmp_path):
+    with closing(open_database(DataFolder(shutil.copytree(archive.root, tmp_path / "first")))) as db:
+        membership.mark_changed(db, [SERIES.id], STORIES)
+        records = published_by(db)
+    with closing(open_database(DataFolder(tmp_path / "second"), create=True)) as db, transaction(db):
+        restore(db, records)
+        assert (stale_ids(db), stale_ids(db, level=STORIES)) == ([], [SERIES.id])
+
+
+@pytest.mark.parametrize(("level", "described"), [(EVENTS, EventDescribed), (STORIES, StoryDescribed)])
 @pytest.mark.parametrize(("hours", "is_whole"), [(50_000, True), (200_000, False)])
-def test_an_event_with_an_article_in_each_of_very_many_hours_fits_a_message(hours, is_whole):
+def test_a_record_with_an_article_in_each_of_very_many_hours_fits_a_message(
+    level, described, hours, is_whole
+):
     now, chance = datetime.now(UTC), random.Random(1)
     activity = [Hour(300_000 + hour, 1, 1, chance.random()) for hour in range(hours)]
-    event = Event(
+    record = level.record(
         id="e", title="", reports=hours, copies=hours, outlets=1, first_at=now, last_at=now, activity=activity
     )
-    message = record_message("topic", outbox.Change("event", "e", EventDescribed("e", 1, event), {}), 1, 1)
+    message = record_message("topic", outbox.Change(level.kind, "e", described("e", 1, record), {}), 1, 1)
     assert len(message.value) <= MAX_VALUE_BYTES
-    carried = decode_record(message.value).decision.event
-    assert (carried == event, carried.activity[-1]) == (is_whole, activity[-1])
+    carried = getattr(decode_record(message.value).decision, level.kind)
+    assert (carried == record, carried.activity[-1]) == (is_whole, activity[-1])
+
+
+def test_the_fullest_checkpoint_fits_a_message():
+    events = sorted(id_for("event", str(n), 0) for n in range(outbox.MOST_STALE))
+    stories = sorted(id_for("story", str(n), 1) for n in range(outbox.MOST_STALE))
+    assert len(record_message("topic", outbox.Checkpoint(0, 0, events, stories), 1).value) <= MAX_VALUE_BYTES

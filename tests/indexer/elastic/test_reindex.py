@@ -10,6 +10,7 @@ from indexer.sqlite.catalog import SqliteCatalog
 
 
 def test_readers_see_no_gap_and_writes_made_meanwhile_are_kept(room, served, monkeypatch):
+    room.tell("quakes", "地震", ["nepal", "yunnan"])
     served.publish()
     monkeypatch.setattr(decisions, "PAGE_SIZE", 5)
     pages, done = [], threading.Event()
@@ -40,6 +41,7 @@ def test_readers_see_no_gap_and_writes_made_meanwhile_are_kept(room, served, mon
     assert reader.result() == {("x1",)}
     assert list(served.catalog.articles()) == list(SqliteCatalog(room.folder).articles())
     assert served.catalog.article("late").event_id == "yunnan"
+    assert served.catalog.story("quakes").event_ids == ["nepal", "yunnan"]
     assert served.catalog.event("flight").id == "nepal"
     assert sorted((each.index, each.generation, each.role) for each in survey(served.server)) == sorted(
         (index, 2, LIVE) for index in INDICES

@@ -7,6 +7,7 @@ from indexer.decisions import Decision, EventMerged, version_of
 from indexer.elastic import layout
 from indexer.elastic.writer import Writer
 from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.membership import merge_stories
 from shimai.errors import ShimaiError
 from shimai.hotspots.heat import heat_of
 from tests.indexer.newsroom import at
@@ -14,11 +15,16 @@ from tests.indexer.newsroom import at
 
 def seen_through(catalog):
     events = sorted(catalog.events(), key=lambda event: event.id)
-    return list(catalog.articles()), events, catalog.complete("j", 10), catalog.event("flight")
+    stories = catalog.stories(), catalog.story("abroad")
+    return list(catalog.articles()), events, catalog.complete("j", 10), catalog.event("flight"), stories
 
 
 def test_replays_in_any_order_leave_the_latest_state(room, served):
+    room.tell("abroad", "境外", ["nepal"])
+    room.tell("quakes", "地震", ["yunnan"])
     history = room.decisions()
+    merge_stories(room.db, "abroad", "quakes")
+    room.tell("quakes", "两场地震")
     room.merge("flight", "nepal")
     room.describe("nepal", "尼泊尔地震", ["救援 地震"])
     room.remove("x1")
@@ -86,16 +92,19 @@ def test_text_typed_unsegmented_finds_its_articles(served):
     assert typed("尼泊尔发生7.8级地震", "phrase") == {"n1", "n4"}
 
 
-def test_mappings_are_strict_and_another_layout_is_not_written_to(served, monkeypatch):
+def test_mappings_are_strict_and_a_layout_too_old_or_too_new_is_not_written_to(served, monkeypatch):
     served.publish()
     with pytest.raises(ShimaiError, match="strict_dynamic_mapping"):
         served.server.request("PUT", f"/{served.server.prefix}-articles/_doc/odd", {"surprise": 1})
-    monkeypatch.setattr(layout, "VERSION", layout.VERSION + 1)
-    with pytest.raises(ShimaiError, match="run `shimai reindex`"):
-        served.writer.write([])
+    present = layout.VERSION
+    for ours, advice in ((present + 1, "run `shimai reindex`"), (present - 1, "upgrade Shimai")):
+        monkeypatch.setattr(layout, "VERSION", ours)
+        monkeypatch.setattr(layout, "OLDEST_WRITABLE", ours)
+        with pytest.raises(ShimaiError, match=advice):
+            served.writer.write([])
 
 
 def test_a_reader_of_missing_indices_is_told_how_to_fill_them(served):
-    for read in (served.catalog.events, lambda: served.catalog.event("nepal")):
+    for read in (served.catalog.events, served.catalog.stories, lambda: served.catalog.event("nepal")):
         with pytest.raises(ShimaiError, match=r"has no indices named test-.*shimai reindex"):
             read()

@@ -25,6 +25,8 @@ def served(tmp_path_factory, search_server_url):
     )
     room.add("o1", "O'Neil发布AT&T新品", event=AWKWARD_ID, hours=49)
     room.describe(AWKWARD_ID, "新品", [Query("O'Neil AT&T")])
+    room.tell("quakes", "两场地震", ["nepal", "yunnan"], ["x1"])
+    room.tell("searches", "每日搜索", ["flight"], routine=True)
     with closing(room.db), closing(Served(room, search_server_url)) as served:
         reindex(served.server, room.folder)
         yield served
@@ -143,13 +145,16 @@ def test_every_panel_has_data_in_every_column(served):
 
 
 def test_the_explorer_leads_from_a_query_to_its_articles_best_first(served):
-    queries, events = (table_of(served, lens) for _, _, lens in panels_of(served.server.prefix)[-2:])
+    queries, events, stories = (table_of(served, lens) for _, _, lens in panels_of(served.server.prefix)[-3:])
     assert queries[0][:3] == ["yunnan", "鲁甸地震", "鲁甸 地震"]
     for _, _, text, link, *_ in queries:
         assert follow(served, link) == [hit.article.id for hit in served.catalog.search(text, 10)]
     assert AWKWARD_ID in {row[0] for row in events}
     for event_id, _, link, *_ in events:
         assert follow(served, link) == served.catalog.article_ids(event_id)[::-1]
+    [(story_id, _, link, event_count, *_)] = stories
+    assert (story_id, event_count) == ("quakes", 2)
+    assert follow(served, link) == served.catalog.story_article_ids("quakes")[::-1]
 
 
 @pytest.mark.parametrize("index", ["events", "suggestions"])
