@@ -7,7 +7,6 @@ spellings. An index then only has to find keys by prefix.
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -19,7 +18,7 @@ from shimai.text.normalise import HAN, HAS_HAN, normalise
 if TYPE_CHECKING:
     from shimai.text.search_terms import SearchSegmenter
 
-# Bounds what one event adds to an index. Its own queries come before those of its aspects.
+# Bounds what one event adds to an index.
 MOST_SUGGESTIONS = 20
 MOST_TYPED_CHARACTERS = 100
 # Names are seldom in the pinyin dictionary, and may take a character's second or third reading (尼泊尔).
@@ -66,11 +65,8 @@ def read_typed(text: str) -> Typed | None:
 
 def completions_of(event: Event) -> list[Completion]:
     """The event's suggestions, best first."""
-    precisions: dict[str, float | None] = {}
-    for query in chain(event.queries, *(aspect.queries for aspect in event.aspects)):
-        precisions.setdefault(query.text, query.precision)
-    chosen = list(precisions.items())[:MOST_SUGGESTIONS]
-    return [Completion(text, precision, keys_of(text)) for text, precision in chosen]
+    chosen = event.queries[:MOST_SUGGESTIONS]
+    return [Completion(query.text, query.precision, keys_of(query.text)) for query in chosen]
 
 
 def keys_of(suggestion: str) -> list[str]:

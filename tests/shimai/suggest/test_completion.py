@@ -1,12 +1,11 @@
-from datetime import UTC, datetime
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from shimai.errors import ShimaiError
-from shimai.events.records import Aspect, Event, Query
-from shimai.suggest.completion import completions_of, keys_of, read_typed
+from shimai.events.records import Query
+from shimai.suggest.completion import MOST_SUGGESTIONS, completions_of, keys_of, read_typed
+from tests.shimai.hotspots.events import event
 
 
 def completes(text, suggestion):
@@ -58,17 +57,10 @@ def test_every_start_of_a_suggestion_completes_to_it(phrases, data):
     assert typed is None or typed.matches(keys_of(suggestion))
 
 
-def test_an_event_s_own_queries_come_before_its_aspects_and_none_twice():
-    now = datetime.now(UTC)
-    span = {"first_at": now, "last_at": now, "reports": 2}
-    aspect = Aspect(title="救援", keyphrases=[], queries=[Query("地震", 0.1), Query("地震 救援")], **span)
-    event = Event(
-        id="e", title="", copies=2, outlets=1, queries=[Query("地震", 0.9)], aspects=[aspect], **span
-    )
-    assert [(each.text, each.precision) for each in completions_of(event)] == [
-        ("地震", 0.9),
-        ("地震 救援", None),
-    ]
+def test_an_event_offers_its_best_queries_in_order():
+    queries = [Query("地震", 0.9), *(Query(f"地震 {number}") for number in range(MOST_SUGGESTIONS))]
+    offered = completions_of(event("e", [0], queries=queries))
+    assert [Query(each.text, each.precision) for each in offered] == queries[:-1]
 
 
 def test_overlong_text_is_refused():
