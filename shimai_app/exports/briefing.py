@@ -26,7 +26,7 @@ EARLIER_REPORTS = 200
 WEEK_DAYS = 7
 
 
-class Story(Struct, frozen=True, kw_only=True):
+class Entry(Struct, frozen=True, kw_only=True):
     """One event's day. It holds nothing from later, so a past day reads as it did then."""
 
     event_id: str
@@ -48,8 +48,8 @@ class Story(Struct, frozen=True, kw_only=True):
 
 
 class Section(Struct, frozen=True):
-    featured: list[Story]
-    listed: list[Story]
+    featured: list[Entry]
+    listed: list[Entry]
     events: int  # with those that are left out
 
 
@@ -57,7 +57,7 @@ class Briefing(Struct, frozen=True, kw_only=True):
     end: datetime  # in China's zone
     articles_by_hour: list[int]
     articles_day_before: int  # up to the same hour
-    highlights: list[Story]
+    highlights: list[Entry]
     new: Section
     running: Section
     routine: Section
@@ -77,15 +77,15 @@ def brief(catalog: Catalog, now: datetime) -> Briefing:
     active = sorted((event for event in events if event.id in weights), key=lambda e: (-weights[e.id], e.id))
 
     def section(chosen: Sequence[Event], featured: int) -> Section:
-        told = (_story(catalog, event, start, end) for event in chosen[: featured + MOST_LISTED])
-        stories = [story for story in told if story]
+        told = (_entry(catalog, event, start, end) for event in chosen[: featured + MOST_LISTED])
+        entries = [entry for entry in told if entry]
         return Section(
-            stories[:featured], stories[featured:], len(stories) + len(chosen[featured + MOST_LISTED :])
+            entries[:featured], entries[featured:], len(entries) + len(chosen[featured + MOST_LISTED :])
         )
 
     new = section([e for e in active if not e.series and e.first_at >= start], MOST_FEATURED)
     running = section([e for e in active if not e.series and e.first_at < start], MOST_FEATURED)
-    featured = sorted(new.featured + running.featured, key=lambda story: -weights[story.event_id])
+    featured = sorted(new.featured + running.featured, key=lambda entry: -weights[entry.event_id])
     return Briefing(
         end=end,
         articles_by_hour=volume(active, hours),
@@ -102,7 +102,7 @@ def _news_value(event: Event, hours: range, end: datetime) -> float:
     return sum(hour.weight for hour in event.activity if hour.hour in hours) * sqrt(heat_of(event, end).burst)
 
 
-def _story(catalog: Catalog, event: Event, start: datetime, end: datetime) -> Story | None:
+def _entry(catalog: Catalog, event: Event, start: datetime, end: datetime) -> Entry | None:
     today: list[StoredArticle] = []
     earlier: list[StoredArticle] = []
     later_headlines = set()
@@ -124,7 +124,7 @@ def _story(catalog: Catalog, event: Event, start: datetime, end: datetime) -> St
     reports = sum(article.copy_of is None for article in today)
     first_hour = int(hours_since_epoch(start))
     week = volume([event], range(first_hour - (WEEK_DAYS - 1) * DAY_HOURS, first_hour, DAY_HOURS))
-    return Story(
+    return Entry(
         event_id=event.id,
         title=(before or chosen[0]).headline if event.title in later_headlines else event.title,
         is_new=event.first_at >= start,

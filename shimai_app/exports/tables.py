@@ -1,11 +1,11 @@
 """The rows and columns of exported events and articles."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 
 from indexer.catalog import Catalog, StoredArticle
-from shimai.events.records import Query
+from shimai.events.records import Account, Query
 from shimai.hotspots.board import Ranked, rank
 from shimai_app.exports.cells import Cell, Table
 from shimai_app.exports.wording import Language, wording
@@ -26,7 +26,8 @@ EVENT_COLUMNS = {
     "query": 30,
     "precision": 12,
     "top_outlets": 30,
-    "topic": 20,
+    "story_id": 12,
+    "story_title": 40,
     "series": 20,
 }
 ARTICLE_COLUMNS = {
@@ -37,27 +38,37 @@ ARTICLE_COLUMNS = {
     "url": 40,
     "event_id": 12,
     "event_title": 40,
+    "story_id": 12,
+    "story_title": 40,
     "copy_of": 14,
     "keyphrases": 40,
     "content": 80,
 }
 TITLES_REMEMBERED = 10_000
 
+TitleOf = Callable[[str | None], str]
+
 
 def table_of_events(catalog: Catalog, now: datetime, language: Language) -> Table:
     """Every event, by its heat at `now`."""
-    rows = (_event_row(item, language) for item in rank(catalog.events(), now))
+    story_title = _titles(catalog.story)
+    rows = (_event_row(item, story_title, language) for item in rank(catalog.events(), now))
     return _table("events", EVENT_COLUMNS, rows, language)
 
 
 def table_of_articles(catalog: Catalog, event_id: str | None, language: Language) -> Table:
-    @lru_cache(TITLES_REMEMBERED)
-    def title_of(event_id: str | None) -> str:
-        event = catalog.event(event_id) if event_id else None
-        return event.title if event else ""
-
-    rows = (_article_row(each, title_of(each.event_id)) for each in catalog.articles(event_id))
+    event_title, story_title = _titles(catalog.event), _titles(catalog.story)
+    rows = (_article_row(each, event_title, story_title) for each in catalog.articles(event_id))
     return _table("articles", ARTICLE_COLUMNS, rows, language)
+
+
+def _titles(look_up: Callable[[str], Account | None]) -> TitleOf:
+    @lru_cache(TITLES_REMEMBERED)
+    def title_of(its_id: str | None) -> str:
+        account = look_up(its_id) if its_id else None
+        return account.title if account else ""
+
+    return title_of
 
 
 def _table(
@@ -73,7 +84,7 @@ def _table(
     return Table(words["sheets"][name], headings, [*columns.values()], map(cells, rows), words["cut_short"])
 
 
-def _event_row(item: Ranked, language: Language) -> dict[str, Cell | list[str]]:
+def _event_row(item: Ranked, story_title: TitleOf, language: Language) -> dict[str, Cell | list[str]]:
     event = item.event
     query = next(iter(event.queries), Query(""))
     return {
@@ -91,12 +102,15 @@ def _event_row(item: Ranked, language: Language) -> dict[str, Cell | list[str]]:
         "query": query.text,
         "precision": None if query.precision is None else round(query.precision, 2),
         "top_outlets": [outlet for outlet, _ in event.top_outlets],
-        "topic": event.topic.title if event.topic else None,
+        "story_id": event.story_id,
+        "story_title": story_title(event.story_id),
         "series": event.series.title if event.series else None,
     }
 
 
-def _article_row(article: StoredArticle, event_title: str) -> dict[str, Cell | list[str]]:
+def _article_row(
+    article: StoredArticle, event_title: TitleOf, story_title: TitleOf
+) -> dict[str, Cell | list[str]]:
     return {
         "article_id": article.id,
         "title": article.title,
@@ -104,7 +118,9 @@ def _article_row(article: StoredArticle, event_title: str) -> dict[str, Cell | l
         "outlet": article.outlet,
         "url": article.url,
         "event_id": article.event_id,
-        "event_title": event_title,
+        "event_title": event_title(article.event_id),
+        "story_id": article.story_id,
+        "story_title": story_title(article.story_id),
         "copy_of": article.copy_of,
         "keyphrases": [phrase.text for phrase in article.keyphrases],
         "content": article.content,

@@ -1,36 +1,15 @@
 """Stories set by hand, so that no test of a reader depends on what clustering makes of the news."""
 
-from contextlib import closing
 from datetime import timedelta
 
-from agents.describing import Describer
-from indexer.sqlite.database import open_database, transaction
+from indexer.sqlite.database import transaction
 from indexer.sqlite.entries import CLOCK, write_entry
 from indexer.sqlite.levels import STORIES
 from indexer.sqlite.membership import found, found_series, merge_stories, tell
 from shimai.events.records import Group
-from shimai.folder import DataFolder
 from tests.agents.desk import START, Desk
 
 TALLIES = Group("tallies", "云南疫情通报")
-
-
-def tell_story(db, article_ids, series=None):
-    """Makes one story of these articles and the events that they are in. Returns its id."""
-    query = "SELECT number, event_id FROM articles WHERE id = ?"
-    rows = [db.execute(query, (article_id,)).fetchone() for article_id in article_ids]
-    with transaction(db):
-        if series:
-            found_series(db, series)
-        story_id = series.id if series else found(db, rows[0][0], STORIES)
-        tell(db, {event_id or number: story_id for number, event_id in rows})
-    return story_id
-
-
-def describe(root):
-    folder = DataFolder(root)
-    with closing(open_database(folder)) as db:
-        Describer(db, folder).describe()
 
 
 class Told(Desk):
@@ -50,10 +29,21 @@ class Told(Desk):
             )[0]
             for day in (39, 40)
         ]
-        self.quakes = tell_story(self.db, ["a1", survey, self.essay, self.letter])
-        self.merged = tell_story(self.db, ["a25"])
+        self.quakes = self.tell(["a1", survey, self.essay, self.letter])
+        self.merged = self.tell(["a25"])
         with transaction(self.db):
             merge_stories(self.db, self.merged, self.quakes)
-        tell_story(self.db, tallies, TALLIES)
+        self.tell(tallies, TALLIES)
         write_entry(self.db, CLOCK, (START + timedelta(days=40, hours=3)).timestamp())
         self.describer.describe()
+
+    def tell(self, article_ids, series=None):
+        """Makes one story of these articles and the events that they are in. Returns its id."""
+        query = "SELECT number, event_id FROM articles WHERE id = ?"
+        rows = [self.db.execute(query, (article_id,)).fetchone() for article_id in article_ids]
+        with transaction(self.db):
+            if series:
+                found_series(self.db, series)
+            story_id = series.id if series else found(self.db, rows[0][0], STORIES)
+            tell(self.db, {event_id or number: story_id for number, event_id in rows})
+        return story_id

@@ -40,18 +40,18 @@ def page_of(catalog, language="zh", end=END_OF_26TH):
 
 def test_the_day_is_chinas_and_events_are_new_running_or_routine(three_days, catalog):
     day = brief(catalog, END_OF_26TH)
-    assert [story.event_id for story in day.new.featured] == ["bridge"]
-    assert [story.event_id for story in day.running.featured] == ["quake"]
-    assert [story.event_id for story in day.routine.listed] == ["air"]
+    assert [entry.event_id for entry in day.new.featured] == ["bridge"]
+    assert [entry.event_id for entry in day.running.featured] == ["quake"]
+    assert [entry.event_id for entry in day.routine.listed] == ["air"]
     assert (len(day.articles_by_hour), sum(day.articles_by_hour), day.articles_day_before) == (24, 6, 2)
 
 
 def test_a_running_event_shows_what_changed_and_not_what_was_repeated(three_days, catalog):
-    [story] = brief(catalog, END_OF_26TH).running.featured
-    assert story.before.id == "q1"
-    assert [article.id for article in story.developments] == ["q3", "q4"]
-    assert story.phrases == ["堰塞湖"]
-    assert (story.reports, story.reprints, story.reports_day_before, story.reports_in_all) == (3, 1, 1, 4)
+    [entry] = brief(catalog, END_OF_26TH).running.featured
+    assert entry.before.id == "q1"
+    assert [article.id for article in entry.developments] == ["q3", "q4"]
+    assert entry.phrases == ["堰塞湖"]
+    assert (entry.reports, entry.reprints, entry.reports_day_before, entry.reports_in_all) == (3, 1, 1, 4)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_waking_event_leads_one_with_more_of_its_usual_news(room, catalog):
         room.add(f"w{number}", "大桥垮塌", hours=12 + number, event="waking", outlet=f"报{number}")
     for event_id in "usual", "waking":
         room.describe(event_id, event_id)
-    assert [story.event_id for story in brief(catalog, END_OF_26TH).highlights] == ["waking", "usual"]
+    assert [entry.event_id for entry in brief(catalog, END_OF_26TH).highlights] == ["waking", "usual"]
 
 
 @pytest.mark.parametrize(("first", "reprints"), [("时评：大桥通车", 0), ("朔风：大桥通车", 2)])

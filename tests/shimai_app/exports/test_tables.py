@@ -2,6 +2,7 @@ import csv
 import io
 import itertools
 import zipfile
+from contextlib import closing
 from datetime import UTC, datetime
 
 import openpyxl
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from indexer.sqlite.catalog import SqliteCatalog
 from shimai.errors import ShimaiError
 from shimai_app.exports import xlsx_file
 from shimai_app.exports.cells import Table, for_excel
@@ -130,6 +132,20 @@ def test_articles_keep_their_text_and_can_be_one_events(room, catalog):
     assert (shown[2]["Text"], shown[2]["Event"]) == ("救援隊抵達加德滿都。", "尼泊尔地震")
     with pytest.raises(ShimaiError, match="there is no event 'none'"):
         articles_table(catalog, "none", "csv", "en")
+
+
+def test_events_and_articles_name_their_story(told):
+    def stories(download):
+        headings, *rows = csv_rows(download.chunks)
+        start = headings.index("Story id")
+        return {row[0]: row[start : start + 2] for row in rows}
+
+    with closing(SqliteCatalog(told.folder)) as catalog:
+        quakes = [told.quakes, catalog.story(told.quakes).title]
+        events = stories(events_table(catalog, at(0), "csv", "en"))
+        articles = stories(articles_table(catalog, None, "csv", "en"))
+    assert events["puer"] == articles["a1"] == articles[told.essay] == quakes
+    assert (events["tally39"], events["xichang"]) == (["tallies", "云南疫情通报"], ["", ""])
 
 
 def test_a_cells_length_is_counted_as_excel_counts_it():
