@@ -1,4 +1,4 @@
-"""The ranked board: events by heat, filtered, with routine series and topics folded."""
+"""The ranked board: events by heat, filtered, with routine series and stories folded."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
@@ -32,7 +32,7 @@ class RankedStory(Struct, frozen=True):
 
 
 class Line(Struct, frozen=True):
-    """One line of the board: an event alone, or a series or topic under its hottest event."""
+    """One line of the board: an event alone, or a story's events under its hottest event."""
 
     events: list[Ranked]  # hottest first
     group: Group | None = None
@@ -51,16 +51,20 @@ def rank_stories(stories: Iterable[Story], now: datetime) -> list[RankedStory]:
 
 
 def board(
-    events: Iterable[Event], now: datetime, only: Filter | None = None, *, by_topic: bool = False
+    events: Iterable[Event], now: datetime, only: Filter | None = None, *, folded: Iterable[Story] = ()
 ) -> list[Line]:
-    """The events that had begun by `now`, hottest first, with one line for each routine series."""
+    """The events that had begun by `now`, hottest first.
+
+    Each routine series takes one line, and so does each of the `folded` stories.
+    """
     only = only or Filter()
+    groups = {story.id: Group(story.id, story.title) for story in folded}
     shown = [item for item in rank(filter(_matcher(only), events), now) if _is_active(item, now, only)]
     lines: dict[tuple[str, str], Line] = {}
     for item in shown:
         event = item.event
-        group = event.series or (event.topic if by_topic else None)
-        key = ("series" if event.series else "topic", group.id) if group else ("event", event.id)
+        group = event.series or groups.get(event.story_id or "")
+        key = ("story", group.id) if group else ("event", event.id)
         lines.setdefault(key, Line([], group)).events.append(item)
     return list(lines.values())
 

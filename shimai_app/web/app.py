@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from shimai.errors import ShimaiError
-from shimai_app.web.api import articles, board, corrections, downloads, events, search, status
+from shimai_app.web.api import articles, board, corrections, downloads, events, search, status, stories
 from shimai_app.web.api.routing import Backend, component_schemas
 from shimai_app.web.guard import Guard
 
@@ -33,7 +33,7 @@ def create_app(backend: Backend, token: str | None = None) -> FastAPI:
     # FastAPI's own documentation pages load scripts from another host.
     app = _Application(title="Shimai", version=version("shimai"), docs_url=None, redoc_url=None)
     app.state.backend = backend
-    for resource in (board, events, search, articles, corrections, downloads, status):
+    for resource in (board, events, stories, search, articles, corrections, downloads, status):
         app.include_router(resource.router, prefix="/api")
     for path in PAGES:
         app.add_route(path, lambda request: FileResponse(STATIC / "index.html"), include_in_schema=False)

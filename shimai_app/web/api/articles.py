@@ -35,6 +35,7 @@ class Listing(Struct, frozen=True):
     outlet: str
     published_at: datetime | None
     link: str | None
+    event_id: str | None
 
 
 class Refusal(Struct, frozen=True):
@@ -48,8 +49,8 @@ class Receipt(Struct, frozen=True):
 
 
 def listing(article: StoredArticle) -> Listing:
-    link = web_link(article.url)
-    return Listing(article.id, article.headline or article.title, article.outlet, article.published_at, link)
+    headline, link = article.headline or article.title, web_link(article.url)
+    return Listing(article.id, headline, article.outlet, article.published_at, link, article.event_id)
 
 
 async def _body(request: Request) -> bytes:

@@ -1,22 +1,39 @@
-"""One event, and its articles."""
+"""One event, its place in its story, and its articles."""
 
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Path
 from msgspec import Struct
 
+from indexer.catalog import Catalog
 from shimai.events.records import Event
 from shimai.hotspots.heat import Heat, heat_of
 from shimai.hotspots.history import Period, history
-from shimai_app.web.api.articles import Listing, listing
+from shimai_app.stories import events_of
+from shimai_app.web.api.cards import EventCard, begun, event_card
+from shimai_app.web.api.members import PAGE, ArticlePage, Limit, Offset, page_of
 from shimai_app.web.api.routing import At, Uses, route
 
 router = APIRouter()
 
 CHART_PERIODS = 120
+# On either side. A year of daily tallies would bury the page.
+NEIGHBOURS_SHOWN = 5
 
 EventId = Annotated[str, Path(description="The event's id, or one that was merged into it.")]
+
+
+class StoryExcerpt(Struct, frozen=True, kw_only=True):
+    """The stretch of a story that an event lies in."""
+
+    id: str
+    title: str
+    routine: bool
+    events: list[EventCard]  # in time order, with the event itself
+    earlier: int  # how many more come before them
+    later: int
 
 
 class EventDetail(Struct, frozen=True):
@@ -24,49 +41,43 @@ class EventDetail(Struct, frozen=True):
     now: datetime
     heat: Heat
     periods: list[Period]
-
-
-class FoldedReport(Struct, frozen=True):
-    article: Listing
-    reprints: list[Listing]
-
-
-class ArticlePage(Struct, frozen=True):
-    total: int
-    reports: list[FoldedReport]
+    story: StoryExcerpt | None
 
 
 @route(router, "GET", "/events/{event_id}")
 def get_event(backend: Uses, event_id: EventId, at: At = None) -> EventDetail:
-    """An event's timeline, aspects, key elements, queries and look-alikes, and its heat over time."""
+    """An event's timeline, key elements, queries and look-alikes, its heat over time, and its story."""
     event = backend.event(event_id)
     now = backend.now(at)
-    return EventDetail(event, now, heat_of(event, now), history(event, now, CHART_PERIODS))
+    periods = history(event, now, CHART_PERIODS)
+    return EventDetail(event, now, heat_of(event, now), periods, _excerpt(backend.catalog, event, now))
 
 
 @route(router, "GET", "/events/{event_id}/articles")
 def get_event_articles(
-    backend: Uses,
-    event_id: EventId,
-    offset: Annotated[int, Query(ge=0, description="Skip so many articles, reprints included.")] = 0,
-    limit: Annotated[int, Query(ge=1, le=500, description="At most so many articles.")] = 30,
+    backend: Uses, event_id: EventId, offset: Offset = 0, limit: Limit = PAGE
 ) -> ArticlePage:
     """An event's articles, newest first, with reprints folded under their report.
 
     A report whose reprints span several pages is on each of them.
     """
-    event = backend.event(event_id)
-    total = len(backend.catalog.article_ids(event.id))
-    end = max(total - offset, 0)
-    start = max(end - limit, 0)
-    page = list(backend.catalog.articles(event.id, end - start, start)) if end else []
-    on_page = {article.id: article for article in page}
-    reports: dict[str, FoldedReport] = {}
-    for article in reversed(page):
-        report_id = article.copy_of or article.id
-        if report_id not in reports:
-            original = on_page.get(report_id) or backend.catalog.article(report_id) or article
-            reports[report_id] = FoldedReport(listing(original), [])
-        if article.id != reports[report_id].article.id:
-            reports[report_id].reprints.append(listing(article))
-    return ArticlePage(total, list(reports.values()))
+    catalog, event = backend.catalog, backend.event(event_id)
+    total = len(catalog.article_ids(event.id))
+    return page_of(catalog, partial(catalog.articles, event.id), total, offset, limit)
+
+
+def _excerpt(catalog: Catalog, event: Event, now: datetime) -> StoryExcerpt | None:
+    story = catalog.story(event.story_id) if event.story_id else None
+    if story is None:
+        return None
+    told = begun(events_of(catalog, story), now)
+    place = sum((item.event.first_at, item.event.id) < (event.first_at, event.id) for item in told)
+    start, end = max(place - NEIGHBOURS_SHOWN, 0), place + NEIGHBOURS_SHOWN + 1
+    return StoryExcerpt(
+        id=story.id,
+        title=story.title,
+        routine=story.routine,
+        events=[event_card(item, now) for item in told[start:end]],
+        earlier=start,
+        later=len(told[end:]),
+    )

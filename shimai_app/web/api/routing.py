@@ -14,8 +14,9 @@ from pydantic import AfterValidator, AwareDatetime
 
 from indexer.catalog import Catalog, StoredArticle
 from shimai.errors import ShimaiError, UnknownEventError
-from shimai.events.records import Event
+from shimai.events.records import Event, Story
 from shimai.hotspots.present import present
+from shimai_app.stories import UnknownStoryError, known_story
 from streams.inbox import Inbox
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
@@ -43,6 +44,12 @@ class Backend:
         if event is None:
             raise HTTPException(404, str(UnknownEventError(event_id)))
         return event
+
+    def story(self, story_id: str) -> Story:
+        try:
+            return known_story(self.catalog, story_id)
+        except UnknownStoryError as error:
+            raise HTTPException(404, str(error)) from None
 
     def article(self, article_id: str) -> StoredArticle:
         article = self.catalog.article(article_id)

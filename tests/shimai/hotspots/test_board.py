@@ -2,21 +2,20 @@ import pytest
 
 from shimai.analysis import Keyphrase
 from shimai.events.records import Group, KeyElement
-from shimai.hotspots.board import Filter, board, rank
+from shimai.hotspots.board import Filter, board, rank, rank_stories
 from shimai.hotspots.present import present
-from tests.shimai.hotspots.events import at, event, spread
+from tests.shimai.hotspots.events import at, event, spread, story
 
-QUAKES = Group("quakes", "地震")
 EVENTS = [
     event(
         "quake",
         [90, 91, 92, 93],
         title="泸定发生地震",
-        topic=QUAKES,
+        story_id="quakes",
         key_elements=[KeyElement("泸定", "place", 4, ("甘孜", "四川")), KeyElement("北京", "place", 1)],
     ),
     event("flight", [90, 91, 92], title="客机失联", keyphrases=[Keyphrase("MH370", 1)]),
-    event("tremor", [60, 61], title="台东发生地震", topic=QUAKES),
+    event("tremor", [60, 61], title="台东发生地震", story_id="quakes"),
     event("old", [0, 1, 2]),
 ]
 
@@ -54,8 +53,21 @@ def test_filters(only, expected):
     assert ids(board(EVENTS, at(94), only)) == [[name] for name in expected]
 
 
-def test_a_topic_stands_where_its_hottest_event_does():
-    assert ids(board(EVENTS, at(94), by_topic=True)) == [["quake", "tremor"], ["flight"]]
+def test_a_folded_story_stands_where_its_hottest_event_does():
+    lines = board(EVENTS, at(94), folded=[story("quakes", [60, 93], title="地震")])
+    assert ids(lines) == [["quake", "tremor"], ["flight"]]
+    assert [line.group for line in lines] == [Group("quakes", "地震"), None]
+
+
+def test_a_routine_story_ranks_below_a_smaller_one_and_cold_ones_go_by_size():
+    stories = [
+        story("cold", [-99_000]),
+        story("cold and large", [-99_000] * 2),
+        story("tallies", [90, 91, 92, 93], routine=True),
+        story("talks", [90, 93]),
+    ]
+    ranked = rank_stories(stories, at(94))
+    assert [item.story.id for item in ranked] == ["talks", "tallies", "cold and large", "cold"]
 
 
 def test_a_muted_series_is_left_out():

@@ -1,13 +1,19 @@
-"""A real `shimai serve` process, and the news that the tests give it."""
+"""Real servers, and the news that the tests give them."""
 
 import os
 import re
+import socket
 import subprocess
-from contextlib import contextmanager
+import threading
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
+import uvicorn
 
+from indexer.sqlite.catalog import SqliteCatalog
+from shimai_app.web.api.routing import Backend
+from shimai_app.web.app import create_app
 from tests.agents.driving import COMMAND, PATIENCE, eventually
 
 QUICK_PACE = {"SHIMAI_CLUSTER_SECONDS": "0.5", "SHIMAI_DESCRIBE_SECONDS": "0.2"}
@@ -72,3 +78,19 @@ def serving(folder, verb=("serve",), **settings):
     finally:
         process.terminate()
         process.wait(PATIENCE)
+
+
+@contextmanager
+def reading(folder):
+    """The same site in this process, with no owner to change what the folder holds."""
+    with closing(SqliteCatalog(folder)) as catalog, socket.create_server(("127.0.0.1", 0)) as listener:
+        server = uvicorn.Server(uvicorn.Config(create_app(Backend(catalog, inbox=None)), log_level="warning"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.start()
+        try:
+            with Site(base_url=address, timeout=PATIENCE, trust_env=False) as site:
+                yield site
+        finally:
+            server.should_exit = True
+            thread.join(PATIENCE)

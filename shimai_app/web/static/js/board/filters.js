@@ -31,9 +31,9 @@ export function filterBar(view, change) {
     },
     Object.keys(PERIODS).map((name) => h("option", { value: name }, t(`period.${name}`))),
   );
-  const byTopic = h("input", {
+  const byStory = h("input", {
     type: "checkbox",
-    onchange: () => change({ by_topic: byTopic.checked && "true" }),
+    onchange: () => change({ by_story: byStory.checked && "true" }),
   });
 
   function update(places) {
@@ -50,7 +50,7 @@ export function filterBar(view, change) {
     const isChosen = ({ hours = "", dormant = "" }) =>
       hours === (view.hours ?? "") && dormant === (view.dormant ?? "");
     period.value = Object.keys(PERIODS).find((name) => isChosen(PERIODS[name]));
-    byTopic.checked = Boolean(view.by_topic);
+    byStory.checked = view.by_story === "true";
   }
   const node = h(
     "div.filters",
@@ -58,7 +58,7 @@ export function filterBar(view, change) {
     text,
     place,
     period,
-    h("label.toggle", null, byTopic, t("filter.by_topic")),
+    h("label.toggle", null, byStory, t("filter.by_story")),
   );
   return { node, update };
 }

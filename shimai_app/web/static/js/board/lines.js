@@ -1,4 +1,4 @@
-// A line of the board: an event, or a series or topic folded under its hottest one.
+// A line of the board: an event, or a story's events folded under the hottest.
 
 import { bars } from "../charts.js";
 import { eventAddress, h } from "../dom.js";
@@ -13,7 +13,7 @@ export function columnHeads() {
   return h(
     "div.entry.heads",
     { "aria-hidden": "true" },
-    h("span.story", null, t("column.event")),
+    h("span.subject", null, t("column.event")),
     h("span.trend", null, t("column.trend")),
     h(
       "span.counts",
@@ -39,7 +39,7 @@ function entry(event, rank, context) {
     null,
     h("span.rank", null, rank && String(rank)),
     h(
-      "div.story",
+      "div.subject",
       null,
       h("h3", null, h("a", link, event.title)),
       h("div.gist", null, stateBadge(event.state), facts(ago(event.last_at, context.now), ...event.phrases)),

@@ -6,25 +6,26 @@ import { facts, figure, section, stateBadge } from "../parts.js";
 import { count, dateAndTime, decimal, t } from "../words.js";
 import { mergeDialog, renameDialog } from "./corrections.js";
 import { memberList } from "./members.js";
-import { aspects, keyElements, keyphrases, lookAlikes, outlets, queries, timeline } from "./sections.js";
+import { keyElements, keyphrases, lookAlikes, outlets, queries, storyExcerpt, timeline } from "./sections.js";
 
 export async function eventPage({ id, query, signal }) {
-  const [head, story, side] = [h("header.event-head"), h("div.stacked"), h("aside")];
+  const [head, steps, excerpt, side] = [h("header.event-head"), h("div"), h("div"), h("aside")];
   const [chart, asking] = [h("div.chart"), h("div.asking")];
   let drawn = "";
 
   async function load() {
     const detail = await get(`/events/${encodeURIComponent(id)}`, query, signal);
-    const { event, periods } = detail;
+    const { event, periods, story } = detail;
     // An event that was merged away answers with its successor.
     if (event.id !== id) history.replaceState(history.state, "", eventAddress(event.id, query.at));
     redraw(head, heading(detail, query.at));
     redraw(chart, section(t("event.heat"), heatChart(periods)));
+    redraw(excerpt, storyExcerpt(story, event.id, query.at));
     // Left alone when nothing has changed, as someone may be reading or selecting text.
     if (drawn === JSON.stringify(event)) return event;
     drawn = JSON.stringify(event);
     redraw(asking, queries(event));
-    redraw(story, timeline(event), aspects(event));
+    redraw(steps, timeline(event));
     redraw(side, lookAlikes(event), keyElements(event), keyphrases(event), outlets(event));
     return event;
   }
@@ -34,11 +35,11 @@ export async function eventPage({ id, query, signal }) {
   return [
     head,
     h("div.columns.overview", null, chart, asking),
-    h("div.columns.detail", null, story, side, members.node),
+    h("div.columns.detail", null, h("div.course", null, steps, excerpt), side, members.node),
   ];
 }
 
-function heading({ event, heat, now }, at) {
+function heading({ event, heat, now, story }, at) {
   const act = (key, open) => h("button", { "data-key": key, onclick: () => open(event) }, t(key));
   const splitFrom =
     event.split_from && h("a", { href: eventAddress(event.split_from) }, t("event.split_from"));
@@ -56,8 +57,7 @@ function heading({ event, heat, now }, at) {
       stateBadge(heat.state),
       facts(
         `${dateAndTime(event.first_at)} – ${dateAndTime(event.last_at)}`,
-        event.topic && t("event.topic", event.topic),
-        event.series && t("event.series", event.series),
+        story && t(story.routine ? "event.series" : "event.story", story),
         splitFrom,
         at && t("event.rewound", { time: dateAndTime(now) }),
       ),

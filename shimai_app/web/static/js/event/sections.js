@@ -2,8 +2,8 @@
 
 import { reader } from "../articles.js";
 import { eventAddress, h, searchAddress } from "../dom.js";
-import { facts, phraseChip, queryChip, section } from "../parts.js";
-import { dateAndTime, day, dayAndTime, number, percent, t } from "../words.js";
+import { phraseChip, section } from "../parts.js";
+import { date, dateAndTime, dayAndTime, number, percent, t } from "../words.js";
 
 const KINDS = ["place", "person", "organisation"];
 
@@ -53,33 +53,30 @@ export function timeline({ timeline }) {
   );
 }
 
-export function aspects({ aspects }) {
-  return (
-    aspects.length &&
-    section(
-      t("event.aspects"),
+/** The event among its story's others, in time order. */
+export function storyExcerpt(story, eventId, at) {
+  const step = ({ id, title, first_at, reports }) =>
+    h(
+      "li",
+      { "aria-current": id === eventId && "true" },
+      h("time", { datetime: first_at }, date(first_at)),
       h(
-        "ul.aspects",
+        "div.step",
         null,
-        aspects.map((aspect) =>
-          h(
-            "li",
-            null,
-            h("h3", null, aspect.title),
-            facts(
-              t("count.reports", { n: aspect.reports }),
-              [...new Set([aspect.first_at, aspect.last_at].map(day))].join(" – "),
-            ),
-            h(
-              "div.chips",
-              null,
-              aspect.queries.length
-                ? aspect.queries.map(queryChip)
-                : aspect.keyphrases.slice(0, 4).map(({ text }) => phraseChip(text)),
-            ),
-          ),
-        ),
+        id === eventId
+          ? h("b", null, title)
+          : h("a.link", { href: eventAddress(id, at), "data-key": `event ${id}` }, title),
+        h("small", null, t("count.reports", { n: reports })),
       ),
+    );
+  const beyond = (side) => story[side] && h("p.footnote", null, t(`story.${side}`, { n: story[side] }));
+  return (
+    story &&
+    section(
+      t(story.routine ? "event.series" : "event.story", story),
+      beyond("earlier"),
+      h("ol.timeline.excerpt", null, story.events.map(step)),
+      beyond("later"),
     )
   );
 }
