@@ -6,7 +6,7 @@ from contextlib import closing
 from agents.indexing import Indexer
 from indexer.elastic.writer import open_writer
 from indexer.sqlite.database import open_database
-from indexer.sqlite.decisions import EPOCH
+from indexer.sqlite.decisions import EPOCH, pages_of_decisions
 from indexer.sqlite.entries import read_entry
 from indexer.sqlite.outbox import last_sequence, read_page
 from shimai.folder import DataFolder
@@ -31,3 +31,10 @@ class Mirror:
                     await indexer.write([change.decision for _, change in page.changes if change.decision])
                     self._copied = page.sequence
                 await asyncio.sleep(POLL_SECONDS)
+
+
+def copy_all_decisions(folder: DataFolder) -> None:
+    """After a command that changed the archive while no owner ran."""
+    with closing(open_database(folder)) as db, closing(open_writer(folder)) as writer:
+        for page in pages_of_decisions(db):
+            writer.write(page)

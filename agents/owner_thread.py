@@ -13,7 +13,7 @@ from agents.owner import FolderInUseError, Owner
 from indexer.sqlite.database import transaction
 from indexer.sqlite.prune import count_older, delete_older
 from shimai.folder import DataFolder
-from shimai.retention import Prune
+from shimai.retention import Prune, Regroup
 from streams.envelopes import Item
 
 T = TypeVar("T")
@@ -63,12 +63,14 @@ def own_if_free(folder: DataFolder) -> Owner | None:
 
 def accept_with_receipt(owner: Owner, items: Sequence[Item], receipt: Receipt | None) -> Counter[Outcome]:
     with transaction(owner.db):
-        outcomes = owner.accept([item for item in items if not isinstance(item, Prune)])
+        outcomes = owner.accept([item for item in items if not isinstance(item, Prune | Regroup)])
         for item in items:
             if isinstance(item, Prune) and count_older(owner.db, item.before):
                 owner.describe()  # the summaries that stay must be up to date
                 delete_older(owner.db, item.before)
                 owner.rebuild()
+            elif isinstance(item, Regroup):
+                owner.regroup()
         if receipt:
             receipt(owner.db)
     return outcomes

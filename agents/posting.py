@@ -10,7 +10,7 @@ from indexer.sqlite.inbox import SqliteInbox, read_commands, remove_posts
 from indexer.sqlite.outbox import read_publication
 from shimai.events.corrections import Correction
 from shimai.folder import DataFolder
-from shimai.retention import Command
+from shimai.retention import Command, Regroup
 from streams.inbox import Inbox
 
 
@@ -62,5 +62,8 @@ def _apply_waiting_commands(folder: DataFolder) -> bool:
     with owner:
         waiting = read_commands(owner.db)
         accept_with_receipt(owner, list(waiting.values()), partial(remove_posts, numbers=list(waiting)))
-        owner.describe()
+        if Regroup() in waiting.values():
+            owner.settle()
+        else:
+            owner.describe()
     return True

@@ -5,7 +5,6 @@ from contextlib import closing
 from agents.posting import holds_the_events, submit_command, uses_kafka
 from indexer.opening import uses_search_server
 from indexer.sqlite.database import open_database
-from indexer.sqlite.decisions import pages_of_decisions
 from indexer.sqlite.prune import count_older
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
@@ -29,13 +28,7 @@ def prune_articles(folder: DataFolder, before: float) -> bool:
                 "the running owner will remove them from the data folder; after that, run `shimai reindex` "
                 "to remove them from the search server"
             )
-        _remove_from_search_server(folder)
+        from agents.mirroring import copy_all_decisions
+
+        copy_all_decisions(folder)
     return is_done
-
-
-def _remove_from_search_server(folder: DataFolder) -> None:
-    from indexer.elastic.writer import open_writer
-
-    with closing(open_database(folder)) as db, closing(open_writer(folder)) as writer:
-        for page in pages_of_decisions(db):
-            writer.write(page)

@@ -1,4 +1,4 @@
-"""Asking the owner to remove old articles."""
+"""Asking the owner to tend the archive: to remove old articles, or to group them all again."""
 
 from msgspec import Struct
 
@@ -9,4 +9,8 @@ class Prune(Struct, frozen=True, tag="prune"):
     before: float  # epoch seconds; a fixed instant, so that a replay removes no more
 
 
-Command = Correction | Prune
+class Regroup(Struct, frozen=True, tag="regroup"):
+    """A replay only costs the work again."""
+
+
+Command = Correction | Prune | Regroup

@@ -61,3 +61,14 @@ def fill_indices(server):
 def shown_by_release(name):
     """For each command, the rows of its --json."""
     return json.loads((HERE / name / "expected.json").read_text("utf-8"))
+
+
+def assert_ids_and_corrections_hold(catalog, name):
+    events, articles = (shown_by_release(name)[command] for command in ("events --all", "articles"))
+    assert all(catalog.event(old["id"]) for old in events)
+    [merged] = [old for old in events if old["merged_ids"]]
+    assert set(merged["article_ids"]) <= set(catalog.article_ids(merged["merged_ids"][0]))
+    [renamed] = [old for old in events if old["title"] == "改过的标题"]
+    assert catalog.event(renamed["id"]).title == renamed["title"]
+    [detached] = [old["id"] for old in articles if old["reason"].startswith("detached")]
+    assert detached not in catalog.article_ids("ef9221a6c")  # the event that it left, in both folders

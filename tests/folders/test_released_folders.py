@@ -14,6 +14,7 @@ from tests.folders.released import (
     PRUNED_CLOSES,
     RELEASED,
     TALLIES,
+    assert_ids_and_corrections_hold,
     released_folder,
     shown_by_release,
 )
@@ -21,17 +22,6 @@ from tests.folders.released import (
 
 def rows(*arguments):
     return [json.loads(line) for line in shimai(*arguments, "--json").stdout.splitlines()]
-
-
-def assert_ids_and_corrections_hold(folder, shown):
-    with closing(SqliteCatalog(folder)) as catalog:
-        assert all(catalog.event(old["id"]) for old in shown["events --all"])
-        [merged] = [old for old in shown["events --all"] if old["merged_ids"]]
-        assert set(merged["article_ids"]) <= set(catalog.article_ids(merged["merged_ids"][0]))
-        [renamed] = [old for old in shown["events --all"] if old["title"] == "改过的标题"]
-        assert catalog.event(renamed["id"]).title == renamed["title"]
-        [detached] = [old["id"] for old in shown["articles"] if old["reason"].startswith("detached")]
-        assert detached not in catalog.article_ids("ef9221a6c")  # the event that it left, in both folders
 
 
 def test_every_earlier_format_has_a_folder():
@@ -51,8 +41,8 @@ def test_it_shows_all_that_it_showed(name, tmp_path):
 def test_it_takes_more_articles_and_keeps_its_ids_and_corrections(tmp_path):
     folder, shown = released_folder("format-1", tmp_path / "data"), shown_by_release("format-1")
     shimai("run", write_lines(tmp_path / "all.jsonl", SAMPLE_LINES), "--data", folder.root)
-    assert_ids_and_corrections_hold(folder, shown)
     with closing(SqliteCatalog(folder)) as catalog:
+        assert_ids_and_corrections_hold(catalog, "format-1")
         assert catalog.status().articles == len(SAMPLE_LINES)
         old_articles = {old["id"] for old in shown["articles"]}
         assert any(set(catalog.article_ids(old["id"])) - old_articles for old in shown["events --all"])
