@@ -2,8 +2,11 @@ from contextlib import closing
 
 import pytest
 
+from indexer.sqlite.decisions import pages_of_decisions
 from shimai.errors import ShimaiError
 from tests.agents.desk import Desk
+from tests.indexer.newsroom import Served
+from tests.servers.opensearch import search_server_url  # noqa: F401
 from tests.shimai_app.cli.invoking import rows, shimai
 
 
@@ -94,3 +97,17 @@ def test_a_folder_with_no_story_says_so(tmp_path):
 def test_a_slip_is_named(arguments, message):
     with pytest.raises(ShimaiError, match=message):
         shimai(*arguments)
+
+
+def test_a_search_server_gives_the_same_stories(told, search_server_url, monkeypatch, tmp_path):  # noqa: F811
+    def answers():
+        stories = [*rows("stories", "--all"), *rows("story", told.merged)]
+        return stories, rows("articles", "--story", told.merged), shimai("event", "puer", "--articles", "0")
+
+    embedded = answers()
+    with closing(Served(told, search_server_url)) as served:
+        served.write([decision for page in pages_of_decisions(told.db) for decision in page])
+        monkeypatch.setenv("SHIMAI_ELASTICSEARCH_URL", search_server_url)
+        monkeypatch.setenv("SHIMAI_ELASTICSEARCH_PREFIX", served.server.prefix)
+        monkeypatch.setenv("SHIMAI_DATA", str(tmp_path))
+        assert answers() == embedded
