@@ -14,6 +14,10 @@ SIZEABLE = 5
 # A link to a merged event still leads to the article, but no longer means what it did.
 REDIRECT_CREDIT = 0.5
 WORST_KEPT = 5
+# As many as the board's first page shows.
+LARGEST_READ = 30
+# A reader forgives one stray in five.
+COHERENT_SHARE = 0.8
 
 
 class BCubed(Struct, frozen=True):
@@ -28,12 +32,12 @@ class Part(Struct, frozen=True):
 
 
 class Mistake(Struct, frozen=True):
-    """A found event and the true ones in it, or a true event and the found ones that it went to."""
+    """A found group and the true ones in it, or a true group and the found ones that it went to."""
 
     name: str
     misplaced: int  # the articles outside the largest part
     parts: list[Part]  # largest first
-    loose: int  # of a merge, the unlabelled articles; of a split, those in no event
+    loose: int  # of a merge, the unlabelled articles; of a split, those in no group
 
 
 class Pair(Struct, frozen=True):
@@ -81,6 +85,16 @@ def feed_b_cubed(truth: Mapping[str, str], groups: Sequence[Group]) -> BCubed:
     scored = {member: f"alone {member}" for member in found}
     scored |= {member: f"in {label}" for member, label in truth.items() if sizes[label] > 1}
     return b_cubed(scored, groups) if scored else BCubed(1.0, 1.0, 1.0)
+
+
+def coherent_share(truth: Mapping[str, str], groups: Sequence[Group]) -> float | None:
+    """The share of a whole feed's largest groups that are one thing. Caution raises it: read it beside F1."""
+    largest = sorted((group.article_ids for group in groups), key=len, reverse=True)[:LARGEST_READ]
+    labels = [Counter(truth[member] for member in members if member in truth) for members in largest]
+    shares = [
+        max(its.values(), default=1) / len(members) for its, members in zip(labels, largest, strict=True)
+    ]
+    return fmean(share >= COHERENT_SHARE for share in shares) if shares else None
 
 
 def worst_merges(

@@ -23,7 +23,7 @@ def group_of_each(groups: Sequence[Group]) -> dict[str, Group]:
 
 
 def overlaps(truth: Mapping[str, str], groups: Sequence[Group]) -> dict[str, Counter[int]]:
-    """For each true event, how many of its articles each group holds, by the group's position."""
+    """For each true event or story, how many of its articles each group holds, by the group's position."""
     shared: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for position, group in enumerate(groups):
         for article_id in group.article_ids:

@@ -1,6 +1,7 @@
 """Articles with their true events and stories, and the paper's 80/20 split."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -9,6 +10,11 @@ from msgspec import Struct
 from shimai.articles import Article, RawRecord
 
 UNSEEN_ONE_IN = 5
+
+
+class Level(StrEnum):
+    EVENT = "event"
+    STORY = "story"
 
 
 class Labelled(Struct, frozen=True):
@@ -49,6 +55,10 @@ def story_truth_of(articles: Sequence[Labelled]) -> dict[str, str]:
         for member, event in truth_of(articles).items()
     }
     return events | stories
+
+
+def truth_at(level: Level, articles: Sequence[Labelled]) -> dict[str, str]:
+    return truth_of(articles) if level == Level.EVENT else story_truth_of(articles)
 
 
 def f1(precision: float, recall: float) -> float:

@@ -1,19 +1,32 @@
-"""A retrieval comparison as one HTML file that needs nothing else."""
+"""An experiment's results as one HTML file that needs nothing else."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from shimai.evaluation.agreement import COHERENT_SHARE
 from shimai.evaluation.picture import SHADES, Picture
 from shimai.evaluation.retrieval import QUERIES_PER_EVENT, TOP
+from shimai_app.evaluation.events import LevelScores, by_level
+from shimai_app.evaluation.findings import figures_of, mistakes_of, written
 from shimai_app.evaluation.retrieval import Comparison
 from shimai_app.evaluation.rows import Row, by_name
 
 
-def render(comparison: Comparison, rows: Sequence[Row], files: Sequence[str]) -> str:
-    templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
-    return templates.get_template("report.html").render(
+def levels_report(results: Sequence[LevelScores], files: Sequence[str]) -> str:
+    return _template("events.html").render(
+        levels=by_level(results),
+        files=files,
+        coherent=COHERENT_SHARE,
+        figures_of=figures_of,
+        mistakes_of=mistakes_of,
+        written=written,
+    )
+
+
+def retrieval_report(comparison: Comparison, rows: Sequence[Row], files: Sequence[str]) -> str:
+    return _template("retrieval.html").render(
         comparison=comparison,
         files=files,
         overall=[row for row in rows if row.scope == "overall"],
@@ -23,6 +36,11 @@ def render(comparison: Comparison, rows: Sequence[Row], files: Sequence[str]) ->
         queries_per_event=QUERIES_PER_EVENT,
         strokes=_strokes,
     )
+
+
+def _template(name: str) -> Template:
+    templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
+    return templates.get_template(name)
 
 
 def _strokes(picture: Picture) -> list[tuple[float, str]]:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from indexer.engines import catalog_search, reference_search, scratch_server, server_search
 from indexer.sqlite.catalog import SqliteCatalog
@@ -12,7 +13,7 @@ from shimai.errors import ShimaiError
 from shimai.evaluation.agreement import SIZEABLE
 from shimai.evaluation.corpus import Text
 from shimai.evaluation.groups import Group
-from shimai.evaluation.labelled import Labelled, split, truth_of
+from shimai.evaluation.labelled import Labelled, Level, split, truth_at, truth_of
 from shimai.evaluation.picture import Picture, reordered, with_columns
 from shimai.evaluation.recipe import NOISE, Recipe, follow_recipe
 from shimai.evaluation.retrieval import EventResult, Search, queries_by_event, score_event, targets_of
@@ -22,12 +23,13 @@ from shimai.events.records import Query
 from shimai.folder import DataFolder
 from shimai_app.evaluation.labels import NO_LABELS
 from shimai_app.evaluation.reading import Reading
-from shimai_app.evaluation.scratch import run_pipeline, scratch_folder
+from shimai_app.evaluation.scratch import groups_in, run_pipeline, scratch_folder
 
 Queries = Mapping[str, Sequence[Query]]  # by true event
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
+    level: Level
     seen: int
     unseen: int
     left_out: int  # true events with all their articles on one side
@@ -38,12 +40,16 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
 def evaluate_retrieval(
     articles: Sequence[Labelled],
+    level: Level,
     engines: Sequence[str],
     users: DataFolder | None,
     baselines: bool,
     on_stage: Callable[[str], None],
 ) -> Comparison:
-    true_events = set(truth_of(articles).values())
+    """At the level of stories, they stand in for events throughout."""
+    labels = truth_at(level, articles)
+    articles = [replace(each, event=labels.get(each.article.id)) for each in articles]
+    true_events = set(labels.values())
     if not true_events:
         raise ShimaiError(NO_LABELS)
     seen, unseen = sides = split(articles)
@@ -57,7 +63,8 @@ def evaluate_retrieval(
         on_stage(f"Indexing the {len(unseen):,} unseen articles.")
         searches = dict(_open_engines(engines, unseen, users, reading, stack))
         on_stage(f"Finding events and queries in the other {len(seen):,}.")
-        events = run_pipeline(folder, seen)
+        run_pipeline(folder, seen)
+        events = groups_in(folder, level)
         methods: dict[str, Queries] = {"shimai": queries_by_event(truth, events)}
         texts = reading.texts(seen)
         titles = reading.titles(texts, truth)
@@ -78,6 +85,7 @@ def evaluate_retrieval(
             for engine in engines
         }
     return Comparison(
+        level=level,
         seen=len(seen),
         unseen=len(unseen),
         left_out=len(true_events) - len(targets),

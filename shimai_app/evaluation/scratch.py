@@ -11,7 +11,7 @@ from agents.ingest import ingest
 from indexer.sqlite.catalog import SqliteCatalog
 from shimai.articles import RawRecord
 from shimai.evaluation.groups import Group
-from shimai.evaluation.labelled import Labelled
+from shimai.evaluation.labelled import Labelled, Level
 from shimai.folder import DataFolder
 from shimai_app.cli.ingestion import Bar
 from shimai_app.cli.refusals import print_reject
@@ -43,11 +43,20 @@ def run_pipeline(folder: DataFolder, articles: Sequence[Labelled]) -> list[Group
         summary = ingest(folder, bar.follow(read), on_batch=bar.stored)
     for reject in summary.first_rejects:
         print_reject(reject)
+    return groups_in(folder, Level.EVENT)
+
+
+def groups_in(folder: DataFolder, level: Level) -> list[Group]:
+    """Oldest first. At the level of stories, an event that is in none stands as its own."""
     with closing(SqliteCatalog(folder)) as catalog:
-        return [
-            Group(event.id, event.title, catalog.article_ids(event.id), event.queries, event.merged_ids)
-            for event in sorted(catalog.events(), key=lambda event: (event.first_at, event.id))
+        stories = catalog.stories() if level == Level.STORY else []
+        told = {event_id for story in stories for event_id in story.event_ids}
+        found = [
+            *((story, catalog.story_article_ids(story.id)) for story in stories),
+            *((event, catalog.article_ids(event.id)) for event in catalog.events() if event.id not in told),
         ]
+    found.sort(key=lambda pair: (pair[0].first_at, pair[0].id))
+    return [Group(its.id, its.title, members, its.queries, its.merged_ids) for its, members in found]
 
 
 @contextmanager

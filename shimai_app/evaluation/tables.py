@@ -7,45 +7,33 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from shimai.evaluation.agreement import SIZEABLE, Mistake
 from shimai.evaluation.retrieval import TOP
 from shimai_app.cli.terminal import printable, table_console
-from shimai_app.evaluation.events import EventScores
+from shimai_app.evaluation.events import LevelScores, by_level
+from shimai_app.evaluation.findings import PLURALS, Cell, Mistakes, figures_of, mistakes_of, written
 from shimai_app.evaluation.retrieval import Comparison
 from shimai_app.evaluation.rows import Row, by_name
 
-Cell = str | int | float | None
-
-PARTS_SHOWN = 3
 MEASURES = (f"P@{TOP}", f"R@{TOP}", "F1", "R-precision")
 
 
-def print_events(results: Sequence[EventScores]) -> None:
-    ours = results[0]
-    rows = []
-    for result in results:
-        row: dict[str, Cell] = {"method": result.method}
-        if result.b_cubed:
-            row |= zip(("precision", "recall", "F1"), astuple(result.b_cubed), strict=True)
-        row |= {f"events of {SIZEABLE}+": result.events, "largest": result.largest}
-        rows.append(row)
-    title = f"B-cubed. True events of {SIZEABLE}+ articles: {ours.true_events}" if ours.b_cubed else "Events"
-    _print_table(title, list(rows[0]), [row.values() for row in rows])
-    if ours.pairs:
-        pairs = [(each.method, *astuple(each.pairs)) for each in results if each.pairs]
-        _print_table("Pairs", ("method", "kept together", "kept apart"), pairs)
-    if ours.stability:
-        headings = ("method", "shown", "unchanged", "redirected", "stability")
-        _print_table("Event ids", headings, [(ours.method, *astuple(ours.stability))])
-    _print_mistakes("Worst merges: an event found, and the true ones in it", ours.merges, "unlabelled")
-    _print_mistakes("Worst splits: a true event, and where its articles went", ours.splits, "in no event")
+def print_levels(results: Sequence[LevelScores]) -> None:
+    """All the figures come before the long lists of mistakes."""
+    levels = by_level(results).values()
+    for of_level in levels:
+        for figures in figures_of(of_level):
+            _print_table(*figures)
+    for ours, *_ in levels:
+        for mistakes in mistakes_of(ours):
+            _print_mistakes(mistakes)
 
 
 def print_retrieval(comparison: Comparison, rows: Sequence[Row]) -> None:
     overall = [row for row in rows if row.scope == "overall"]
     left_out = f" ({comparison.left_out} left out: all on one side)" if comparison.left_out else ""
+    plural = PLURALS[comparison.level].capitalize()
     _print_table(
-        f"Events: {overall[0].events}{left_out}. Unseen articles: {comparison.unseen:,}.",
+        f"{plural}: {overall[0].events}{left_out}. Unseen articles: {comparison.unseen:,}.",
         ("engine", "method", *MEASURES),
         [(row.engine, row.method, *astuple(row.scores)) for row in overall],
     )
@@ -67,22 +55,13 @@ def _print_table(title: str, headings: Sequence[str], rows: Sequence[Iterable[Ce
     ]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in rows:
-        table.add_row(*(Text(_written(cell)) for cell in row))
+        table.add_row(*(Text(printable(written(cell))) for cell in row))
     table_console().print(Text(title, "bold"), table, "", sep="\n")
 
 
-def _written(cell: Cell) -> str:
-    return "-" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else printable(str(cell))
-
-
-def _print_mistakes(title: str, mistakes: Sequence[Mistake], loose: str) -> None:
-    if not mistakes:
-        return
-    lines = [Text(title, "bold")]
-    for mistake in mistakes:
-        rest = mistake.parts[PARTS_SHOWN:]
-        parts = [(part.articles, part.name) for part in mistake.parts[:PARTS_SHOWN]]
-        parts += [(sum(part.articles for part in rest), f"in {len(rest)} more"), (mistake.loose, loose)]
-        lines.append(Text(printable(mistake.name), "cyan"))
-        lines += [Text(f"{count:7}  {printable(name)}") for count, name in parts if count]
+def _print_mistakes(mistakes: Mistakes) -> None:
+    lines = [Text(mistakes.title, "bold")]
+    for name, parts in mistakes.wholes:
+        lines.append(Text(printable(name), "cyan"))
+        lines += [Text(f"{part.articles:7}  {printable(part.name)}") for part in parts]
     table_console().print(*lines, "", sep="\n", no_wrap=True, overflow="ellipsis")

@@ -8,6 +8,7 @@ import typer
 
 from agents.pool import one_blas_thread
 from shimai.errors import ShimaiError
+from shimai.evaluation.labelled import Labelled, Level
 from shimai_app.cli.evaluate_keyphrases import keyphrases
 from shimai_app.cli.input_options import EncodingOption, FieldOption, FilesArgument, read_options
 from shimai_app.cli.options import DEFAULT_DATA, JsonOption
@@ -15,7 +16,9 @@ from shimai_app.cli.output import write_json_lines
 from shimai_app.cli.saving import STANDARD_OUTPUT, save
 
 app = typer.Typer()
-evaluate = typer.Typer(help="Measure events, queries or keyphrases on a labelled file.", no_args_is_help=True)
+evaluate = typer.Typer(
+    help="Measure events and stories, queries or keyphrases on a labelled file.", no_args_is_help=True
+)
 app.add_typer(evaluate, name="evaluate")
 
 
@@ -26,6 +29,7 @@ class Engine(StrEnum):
 
 
 BaselinesOption = Annotated[bool, typer.Option(help="Run the baselines too.")]
+ReportOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report too.")]
 KnowledgeOption = Annotated[
     Path,
     typer.Option(
@@ -39,47 +43,66 @@ KnowledgeOption = Annotated[
 @evaluate.command()
 def events(
     files: FilesArgument,
+    level: Annotated[
+        list[Level] | None,
+        typer.Option(help="What to score. May be repeated.", show_default="each that has labels"),
+    ] = None,
+    whole_feed: Annotated[
+        bool, typer.Option("--whole-feed", help="Every article was judged: one with no label is alone.")
+    ] = False,
     runs: Annotated[
         int, typer.Option(min=1, metavar="N", help="Feed the articles in N runs, and report id stability.")
     ] = 1,
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help='Lines of {"a": ID, "b": ID, "same": true} to score.')
     ] = None,
+    report: ReportOption = None,
     baselines: BaselinesOption = True,
     data: KnowledgeOption = DEFAULT_DATA,
     field: FieldOption = None,
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """B-cubed precision, recall and F1 against the labels in the field `event` (or --field event=NAME)."""
+    """B-cubed precision, recall and F1 of events and of stories, against the fields `event` and `story`.
+
+    --field event=NAME or --field story=NAME names another field.
+    """
     one_blas_thread()
     from shimai_app.cli.keyphrase_input import optional_folder
     from shimai_app.evaluation.labels import read_labelled, read_pairs
 
+    if report:
+        _check_report_path(report, [*files, pairs] if pairs else files)
     users = optional_folder(data)
     articles = read_labelled(files, read_options(field, encoding))
     judged = read_pairs(pairs, [each.given_id for each in articles]) if pairs else []
-    labelled = sum(each.event is not None for each in articles)
-    _say(f"{labelled:,} of {len(articles):,} articles have an event label.")
+    _say(_count_of_labels(articles, whole_feed))
 
-    from shimai_app.evaluation.events import evaluate_events
-    from shimai_app.evaluation.tables import print_events
+    from shimai_app.evaluation.events import Experiment, evaluate_events
+    from shimai_app.evaluation.report import levels_report
+    from shimai_app.evaluation.tables import print_levels
 
-    results = evaluate_events(articles, judged, runs, users, baselines)
+    experiment = Experiment(
+        levels=level or (), whole_feed=whole_feed, pairs=judged, runs=runs, baselines=baselines
+    )
+    results = evaluate_events(articles, experiment, users)
+    if report:
+        _save_report(levels_report(results, [file.name for file in files]), report)
     if as_json:
         write_json_lines(results)
     else:
-        print_events(results)
+        print_levels(results)
 
 
 @evaluate.command()
 def retrieval(
     files: FilesArgument,
+    level: Annotated[Level, typer.Option(help="Whose queries to try.")] = Level.EVENT,
     engine: Annotated[
         list[Engine] | None,
         typer.Option(help="A BM25 engine. May be repeated.", show_default="embedded, rank-bm25"),
     ] = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report too.")] = None,
+    report: ReportOption = None,
     baselines: BaselinesOption = True,
     data: KnowledgeOption = DEFAULT_DATA,
     field: FieldOption = None,
@@ -88,7 +111,7 @@ def retrieval(
 ) -> None:
     """How well queries made from 80% of the articles find each labelled event in the rest.
 
-    Events are read from the field `event` and categories from `topic`; --field event=NAME names another.
+    Labels are in the fields `event` and `story`, and categories in `topic`; --field event=NAME names another.
     """
     one_blas_thread()
     from shimai_app.cli.keyphrase_input import optional_folder
@@ -100,16 +123,15 @@ def retrieval(
     articles = read_labelled(files, read_options(field, encoding))
     engines = [each.value for each in dict.fromkeys(engine or [Engine.EMBEDDED, Engine.RANK_BM25])]
 
-    from shimai_app.evaluation.report import render
+    from shimai_app.evaluation.report import retrieval_report
     from shimai_app.evaluation.retrieval import evaluate_retrieval
     from shimai_app.evaluation.rows import rows_of
     from shimai_app.evaluation.tables import print_retrieval
 
-    comparison = evaluate_retrieval(articles, engines, users, baselines, _say)
+    comparison = evaluate_retrieval(articles, level, engines, users, baselines, _say)
     rows = rows_of(comparison)
-    # The report first, as a reader such as `head` may end the command at its first line of output.
     if report:
-        save([render(comparison, rows, [file.name for file in files]).encode(errors="replace")], report)
+        _save_report(retrieval_report(comparison, rows, [file.name for file in files]), report)
     if as_json:
         write_json_lines(rows)
     else:
@@ -125,6 +147,19 @@ def _check_report_path(report: Path, files: list[Path]) -> None:
         raise ShimaiError(f"cannot write the report to {report}; name a file in a folder that exists")
     if report.resolve() in [file.resolve() for file in files]:
         raise ShimaiError(f"the report would replace the input {report}; name another file")
+
+
+def _save_report(page: str, report: Path) -> None:
+    """Call it before printing, as a reader such as `head` may end the command at its first line."""
+    save([page.encode(errors="replace")], report)
+
+
+def _count_of_labels(articles: list[Labelled], whole_feed: bool) -> str:
+    events = sum(each.event is not None for each in articles)
+    stories = sum(each.story is not None for each in articles)
+    count = f"Of {len(articles):,} articles, {events:,} have an event label and {stories:,} a story label."
+    is_partial = 0 < max(events, stories) < len(articles) and not whole_feed
+    return f"{count} If the rest are known to be alone, add --whole-feed." if is_partial else count
 
 
 def _say(message: str) -> None:

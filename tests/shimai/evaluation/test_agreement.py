@@ -5,12 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shimai.evaluation.agreement import (
+    LARGEST_READ,
     Mistake,
     Pair,
     PairScores,
     Part,
     Stability,
     b_cubed,
+    coherent_share,
     feed_b_cubed,
     score_pairs,
     stability,
@@ -103,3 +105,16 @@ def test_each_id_shown_counts_once_and_a_redirect_counts_half():
     last = [Group("1", "", list("abc"), merged_ids=["2"]), Group("3", "", list("df"))]
     assert stability([first, second], last) == Stability(shown=5, unchanged=2, redirected=1, share=0.5)
     assert stability([[]], last).share is None
+
+
+def test_a_large_group_is_coherent_when_four_in_five_have_one_label():
+    truth = dict.fromkeys("abcd", "fire") | dict.fromkeys("fgh", "flood") | {"i": "fire"}
+    found = [Group(members, "", list(members)) for members in ("abcde", "fghi", "xy")]
+    assert coherent_share(truth, found) == pytest.approx(1 / 3)
+    assert coherent_share(truth, []) is None
+
+
+def test_only_the_largest_groups_count_toward_coherence():
+    large = [Group(str(n), "", [f"{n}{letter}" for letter in "abc"]) for n in range(LARGEST_READ)]
+    truth = {member: group.id for group in large for member in group.article_ids}
+    assert coherent_share(truth, [Group("strays", "", ["x", "y"]), *large]) == 1

@@ -1,16 +1,20 @@
 import json
 import secrets
 from contextlib import closing
+from itertools import product
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
 from indexer.elastic.server import connect
+from indexer.sqlite.catalog import SqliteCatalog
 from shimai.errors import ShimaiError
+from shimai.evaluation.labelled import Level
 from shimai.folder import DataFolder
 from shimai_app.cli.main import build_app
-from shimai_app.evaluation.scratch import scratch_folder
+from shimai_app.evaluation import events as experiment
+from shimai_app.evaluation.scratch import groups_in, scratch_folder
 from tests.agents.driving import SAMPLE_LINES
 from tests.servers.opensearch import search_server_url  # noqa: F401
 from tests.servers.stub import stub_server
@@ -57,7 +61,7 @@ def test_events_are_scored_over_runs_and_pairs_and_leave_no_alert_or_file(tmp_pa
     assert [path.name for path in tmp_path.iterdir()] == ["pairs"]
     assert [each["method"] for each in baselines] == METHODS[1:4]
     assert ours["b_cubed"]["f1"] > 0.8
-    assert ours["true_events"] == 8
+    assert (ours["level"], ours["true_groups"]) == ("event", 8)
     assert ours["pairs"] == {"together": 1, "apart": 0.5}
     assert 0 < ours["stability"]["unchanged"] <= ours["stability"]["shown"] <= len(SAMPLE) // 2
 
@@ -70,6 +74,84 @@ def test_wrong_labels_show_as_a_split_and_stay_text_in_the_terminal():
     assert float(recall) < 0.51
     assert "<script>[/bold]" in output.partition("Worst splits")[2]
     assert "\x1b" not in output
+
+
+def test_at_the_level_of_stories_an_event_in_none_stands_as_its_own(told):
+    events, stories = ({each.id: each for each in groups_in(told.folder, level)} for level in Level)
+    assert list(events) == ["dali", "between", "puer", "xichang", "tally39", "jiulong", "tally40"]
+    assert list(stories) == [told.quakes, "xichang", "tallies", "jiulong"]
+    assert stories["xichang"] == events["xichang"]
+    assert {*events["puer"].article_ids, told.essay} < set(stories[told.quakes].article_ids)
+    assert stories[told.quakes].merged_ids == [told.merged]
+
+
+@pytest.fixture
+def as_told(told, monkeypatch):
+    """The records of the folder that was set by hand, rightly labelled. The pipeline finds what is there."""
+    monkeypatch.setattr(experiment, "run_pipeline", lambda folder, articles: None)
+    monkeypatch.setattr(experiment, "groups_in", lambda folder, level: groups_in(told.folder, level))
+    with closing(SqliteCatalog(told.folder)) as catalog:
+        return [
+            {"id": a.id, "title": a.title, "content": a.content, "event": a.event_id, "story": a.story_id}
+            for a in catalog.articles()
+        ]
+
+
+def test_each_level_is_scored_against_its_own_labels(as_told):
+    found = rows("events", as_told, "--whole-feed")
+    assert [(row["level"], row["method"]) for row in found] == list(product(Level, METHODS[:4]))
+    events, stories = (row for row in found if row["method"] == "shimai")
+    for ours in (events, stories):
+        assert (ours["b_cubed"]["f1"], ours["coherent"], ours["merges"], ours["splits"]) == (1, 1, [], [])
+    assert (events["largest"], stories["largest"], stories["true_groups"]) == (24, 41, 2)
+
+
+@pytest.mark.parametrize(
+    ("blank", "options", "levels"),
+    [
+        ("story", [], ["event"]),
+        ("event", [], ["story"]),
+        ("story", ["--level", "story"], ["story"]),
+        ("topic", ["--level", "story", "--level", "event"], ["event", "story"]),
+    ],
+)
+def test_the_levels_are_those_with_labels_unless_some_are_named(as_told, blank, options, levels):
+    found = rows("events", [each | {blank: None} for each in as_told], "--no-baselines", *options)
+    assert [row["level"] for row in found] == levels
+
+
+def test_a_group_of_unlabelled_articles_is_a_fault_only_on_a_whole_feed(as_told):
+    records = [each | {"event": None} if each["event"] == "xichang" else each for each in as_told]
+    [partly], [wholly] = (
+        rows("events", records, "--no-baselines", "--level", "event", *options)
+        for options in ([], ["--whole-feed"])
+    )
+    assert (partly["b_cubed"]["precision"], partly["coherent"]) == (1, None)
+    assert wholly["b_cubed"]["precision"] == pytest.approx((46 + 8 / 8) / 54)
+    assert wholly["coherent"] == pytest.approx(6 / 7)
+
+
+def test_the_terminal_and_the_report_give_both_levels_and_their_mistakes_as_text(as_told, tmp_path):
+    records = [each | {"story": MARKUP} if each["event"] in ("puer", "xichang") else each for each in as_told]
+    output = evaluate("events", records, "--whole-feed", "--no-baselines", "--runs=2", "--report=r.html")
+    table = [line.split() for line in output.splitlines() if line.startswith("shimai")]
+    events, event_ids, stories, story_ids = table
+    assert float(stories[3]) < float(events[3]) == float(event_ids[-1]) == float(story_ids[-1]) == 1
+    assert "<script>[/bold]" in output.partition("Worst splits: a true story")[2]
+    assert "\x1b" not in output
+
+    page = LexborHTMLParser((tmp_path / "r.html").read_text("utf-8"))
+    assert [[cell.text() for cell in row.css("td")] for row in page.css("tbody tr")] == table
+    assert MARKUP in page.css_first("#story details").text()
+    assert not page.css("#event details, script, link, [src], [href]")
+
+
+def test_retrieval_by_story_looks_for_the_labelled_stories():
+    records = [each | {"story": "storm" if each["event"] == "typhoon" else None} for each in SAMPLE]
+    found = rows("retrieval", records, "--level", "story", "--engine", "rank-bm25", "--no-baselines")
+    scores = {row["name"]: row["scores"]["r_precision"] for row in found if row["scope"] == "event"}
+    assert "typhoon" not in scores
+    assert min(scores["storm"], scores["yunlong-earthquake"]) > 0.5
 
 
 def test_the_table_and_the_report_hold_every_method_and_the_matrix(tmp_path):
@@ -121,6 +203,8 @@ def test_a_scratch_folder_has_the_users_dictionary_and_nothing_learned(tmp_path)
     [
         ("events", [SAMPLE[0] | {"event": None}], [], "--field event=NAME"),
         ("retrieval", [SAMPLE[0] | {"event": None}], [], "--field event=NAME"),
+        ("events", [SAMPLE[0] | {"event": None, "story": "war"}], ["--level", "event"], "--field event=NAME"),
+        ("events", SAMPLE, ["--pairs", "pairs", "--report", "pairs"], "would replace the input"),
         ("events", SAMPLE[:3], ["--runs", "4"], "more than the 3 articles"),
         ("retrieval", [SAMPLE[0] | {"event": "alone"}], [], "both sides"),
         ("retrieval", SAMPLE, ["--engine", "elasticsearch"], "SHIMAI_ELASTICSEARCH_URL"),
