@@ -17,7 +17,7 @@ from indexer.sqlite.completions import rebuild_completions, store_completions
 from indexer.sqlite.database import transaction
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.membership import mark_changed
-from indexer.sqlite.profiles import load_frequencies
+from indexer.sqlite.postings import load_frequencies
 from indexer.sqlite.searcher import SqliteSearcher
 from shimai.events.columns import column_of
 from shimai.events.frequencies import Frequencies

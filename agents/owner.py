@@ -25,6 +25,7 @@ from shimai.articles import Reject
 from shimai.errors import ShimaiError
 from shimai.events.corrections import Correction
 from shimai.events.regrouping import Regrouped, Regrouping
+from shimai.events.weights import load_weights
 from shimai.folder import DataFolder
 
 # Fewer costs more for each article; more makes a large matrix of unrelated weeks.
@@ -46,6 +47,7 @@ class Owner:
         """Unless `live`, nobody sees the events before `settle`, so articles are not placed before then."""
         self.folder = folder
         self._live = live
+        weights = load_weights(folder.weights)
         self.db = open_database(folder, create=True)
         self._lock = filelock.FileLock(folder.lock, timeout=0, thread_local=False)
         try:
@@ -58,10 +60,13 @@ class Owner:
             ) from None
         self.db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
         self.db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
-        self._tracker = Tracker(self.db)
+        self._tracker = Tracker(self.db, weights)
         self._describer = Describer(self.db, folder)
         self._plan: Plan | None = None
         self._follow_dictionary()
+        if self._tracker.is_underived:
+            with transaction(self.db):
+                self._tracker.rebuild()
 
     @property
     def pending(self) -> int:
@@ -140,7 +145,6 @@ class Owner:
             return Reject("correction", str(error), msgspec.json.encode(correction))
         if changed:
             self._plan = None
-            self._tracker.refresh(changed)
         return None
 
     def close(self) -> None:

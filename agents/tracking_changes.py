@@ -1,94 +1,131 @@
 """Applying a clustering's result as a difference, so that only what changed is written and published."""
 
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from agents.tracking_plan import Plan
 from indexer.sqlite import corrections, membership
 from indexer.sqlite.articles import load_analyses
+from indexer.sqlite.levels import STORIES
 from indexer.sqlite.membership import Placement
-from indexer.sqlite.profiles import delete_profiles, save_profiles
+from indexer.sqlite.reports import load_homes
 from indexer.sqlite.reprints import is_reprinted
-from shimai.events.columns import Part, in_parts
-from shimai.events.identity import succeed
+from shimai.events.columns import PART_WIDTH, Indices, Part
+from shimai.events.identity import Succession, succeed
 from shimai.events.matrices import select
-from shimai.events.profiles import Profile, pack
 from shimai.events.reasons import reasons_for
-from shimai.events.regrouping import Regrouped
-from shimai.events.rows import Report
+from shimai.events.regrouping import Regrouped, Regrouping, Standing
 
 
-@dataclass
-class _Group:
-    reports: list[Report] = field(default_factory=list)
-    held: list[Profile] = field(default_factory=list)
-
-    @property
-    def size(self) -> int:
-        return len(self.reports) + sum(profile.size for profile in self.held)
-
-    @property
-    def founder(self) -> int:
-        return min(report.number for report in self.reports)
-
-    def profile(self, event_id: str | None, row: bytes) -> Profile:
-        reviewed_size = max((profile.reviewed_size for profile in self.held), default=self.size)
-        last_at = max([*(report.moment for report in self.reports), *(held.last_at for held in self.held)])
-        return Profile(event_id, None if event_id else self.founder, self.size, reviewed_size, last_at, row)
+def place_new_reports(db: sqlite3.Connection, plan: Plan, count: int) -> None:
+    """Each of the plan's first `count` rows joins the event that it fits, or else the story."""
+    job = plan.job
+    events = job.best_homes("event")
+    _move(db, job, job.events.held, {row: (label, plan.homes[label].event) for row, label in events.items()})
+    stories = job.best_homes("story")
+    told: dict[str | int, str | None] = {}
+    for row, report in enumerate(job.reports[:count]):
+        if (series := report.traits.series) and series.story.id in job.running_series:
+            told[report.number] = series.story.id
+        elif row in stories:
+            told[report.number] = plan.homes[stories[row]].story
+    membership.tell(db, told)
 
 
 def apply_regrouping(db: sqlite3.Connection, plan: Plan, result: Regrouped) -> None:
-    labels: list[int] = result.labels.tolist()
-    groups: dict[int, _Group] = defaultdict(_Group)
-    for report, label in zip(plan.reports, labels, strict=False):
-        groups[label].reports.append(report)
-    for profile, label in zip(plan.held, labels[len(plan.reports) :], strict=True):
-        groups[label].held.append(profile)
+    _apply_events(db, plan, result.events)
+    corrections.enforce_detachments(db)
+    _apply_stories(db, plan, result)
 
-    numbers = [report.number for report in plan.reports]
-    overlaps = _overlaps(
-        groups, membership.homes_of(db, numbers), {profile.event_id for profile in plan.held}
-    )
+
+def _apply_events(db: sqlite3.Connection, plan: Plan, labels: Indices) -> None:
+    job, groups = plan.job, _rows_by_label(labels)
+    numbers = [report.number for report in job.reports]
     favoured = corrections.kept_whole(db) | corrections.renamed(db)
-    ids, merged, parents = succeed(overlaps, {label: group.size for label, group in groups.items()}, favoured)
+    ids, merged, parents = _succession([home.event for home in plan.homes], job.events, labels, favoured)
     for event_id, successor in merged.items():
         membership.merge(db, event_id, successor)
-    has_elements = np.diff(select(result.means, in_parts(result.means.indices, Part.ELEMENTS)).indptr) > 0
-    for label, group in groups.items():
-        # A page that names nobody and nowhere, served many times, is an error page and no story.
-        if label not in ids and (group.size > 1 or (has_elements[label] and is_reprinted(db, group.founder))):
-            ids[label] = membership.found(db, group.founder)
+    has_elements = np.diff(select(job.rows, job.rows.indices // PART_WIDTH == Part.ELEMENTS).indptr) > 0
+    for label, rows in groups.items():
+        founder = min(numbers[row] for row in rows)
+        # A page that names nobody and nowhere, served many times, is an error page and no event.
+        is_news = job.events.seeks[rows[0]] and has_elements[rows[0]]
+        if label not in ids and (len(rows) > 1 or (is_news and is_reprinted(db, founder))):
+            ids[label] = membership.found(db, founder)
             if label in parents:
                 membership.note_split(db, ids[label], parents[label])
-
     now = membership.homes_of(db, numbers)
-    moved = np.array([at for at, number in enumerate(numbers) if now[number] != ids.get(labels[at])], np.intp)
-    movers = [numbers[at] for at in moved]
-    own_shares = np.array([1 / groups[labels[at]].size for at in moved], np.float32)
-    reasons = reasons_for(
-        load_analyses(db, movers), plan.job.rows[moved], result.means, result.labels[moved], own_shares
-    )
-    homes = [ids.get(labels[at]) for at in moved]
-    membership.place(db, list(map(Placement, homes, reasons, movers)))
-    delete_profiles(db, {event_id for event_id, _ in overlaps}, numbers)
-    rows = pack(result.means)
-    save_profiles(db, [group.profile(ids.get(label), rows[label]) for label, group in groups.items()])
+    places = ((row, (label, ids.get(label))) for row, label in enumerate(labels.tolist()))
+    _move(db, job, labels, {row: place for row, place in places if now[numbers[row]] != place[1]})
 
 
-def _overlaps(
-    groups: Mapping[int, _Group], homes: Mapping[int, str | None], held: set[str | None]
-) -> Counter[tuple[str, int]]:
-    """How many reports each event shares with each group. A held event is where its profile went."""
-    overlaps: Counter[tuple[str, int]] = Counter()
-    for label, group in groups.items():
-        for profile in group.held:
-            assert profile.event_id
-            overlaps[profile.event_id, label] += profile.size
-        for report in group.reports:
-            if (event_id := homes[report.number]) and event_id not in held:
-                overlaps[event_id, label] += 1
-    return overlaps
+def _apply_stories(db: sqlite3.Connection, plan: Plan, result: Regrouped) -> None:
+    job, groups = plan.job, _rows_by_label(result.stories)
+    numbers = [report.number for report in job.reports]
+    former = {home.story: number for home, number in zip(plan.homes, numbers, strict=True) if home.story}
+    # Merging events may have merged their stories already. A routine story's id is never handed on.
+    current = {story_id: membership.resolve(db, story_id, STORIES) for story_id in former}
+    routine = membership.running_series(db, filter(None, current.values()))
+    heritable = [
+        None if label in result.series or (story := current.get(home.story or "")) in routine else story
+        for home, label in zip(plan.homes, result.stories.tolist(), strict=True)
+    ]
+    ids, merged, _ = _succession(heritable, job.stories, result.stories, ())
+    for story_id, successor in merged.items():
+        membership.merge_stories(db, story_id, successor)
+    for label, series in result.series.items():
+        membership.found_series(db, series)
+        ids[label] = series.id
+
+    now = load_homes(db, numbers)
+    told: dict[str | int, str | None] = {}
+    for label, rows in groups.items():
+        units = {now[number].event or number: now[number].story for number in (numbers[row] for row in rows)}
+        if label not in ids and len(units) > 1:
+            ids[label] = membership.found(db, min(numbers[row] for row in rows), STORIES)
+        told |= {unit: ids.get(label) for unit, story_id in units.items() if story_id != ids.get(label)}
+    membership.tell(db, told)
+    for story_id, number in former.items():
+        if membership.is_deserted(db, story_id):
+            membership.merge_stories(db, story_id, _story_for(db, number))
+
+
+def _story_for(db: sqlite3.Connection, number: int) -> str:
+    """The story of the report, founded if need be so that an id that led to the report still does."""
+    event_id, story_id = load_homes(db, [number])[number]
+    if story_id is None:
+        story_id = membership.found(db, number, STORIES)
+        membership.tell(db, {event_id or number: story_id})
+    return story_id
+
+
+def _succession(
+    homes: Sequence[str | None], standing: Standing, labels: Indices, favoured: Collection[str]
+) -> Succession:
+    """A held group goes where its sample went, whatever becomes of new reports that were placed in it."""
+    held = {home for home, is_held in zip(homes, standing.is_held, strict=True) if is_held}
+    overlaps: dict[tuple[str, int], float] = defaultdict(float)
+    for home, label, share, is_held in zip(homes, labels.tolist(), standing.stands_for.tolist(), standing.is_held, strict=True):
+        if home and (is_held or home not in held):
+            overlaps[home, label] += share
+    return succeed(overlaps, dict(enumerate(np.bincount(labels, standing.stands_for))), favoured)
+
+
+def _move(
+    db: sqlite3.Connection, job: Regrouping, labels: Indices, moves: Mapping[int, tuple[int, str | None]]
+) -> None:
+    """`moves` gives, by row, the label of the rows that it joins, and their event."""
+    numbers = [job.reports[row].number for row in moves]
+    rows, groups = np.array(list(moves), np.intp), np.array([label for label, _ in moves.values()], np.intp)
+    reasons = reasons_for(load_analyses(db, numbers), job, rows, labels, groups)
+    membership.place(db, list(map(Placement, (event_id for _, event_id in moves.values()), reasons, numbers)))
+
+
+def _rows_by_label(labels: Indices) -> dict[int, list[int]]:
+    groups = defaultdict(list)
+    for row, label in enumerate(labels.tolist()):
+        groups[label].append(row)
+    return groups

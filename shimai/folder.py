@@ -33,6 +33,11 @@ class DataFolder:
         return self.knowledge / "graph.bin"
 
     @property
+    def weights(self) -> Path:
+        """What `shimai fit` made of the user's own labels."""
+        return self.knowledge / "weights.json"
+
+    @property
     def snapshots(self) -> Path:
         """Immutable, numbered records of what has been learned from the stream."""
         return self.knowledge / "snapshots"

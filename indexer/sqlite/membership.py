@@ -62,16 +62,39 @@ def found(db: sqlite3.Connection, founder: int, level: Level[Account] = EVENTS) 
 
 
 def found_series(db: sqlite3.Connection, series: Group) -> None:
-    """A routine story. Its id says what it is, so founding it again changes nothing."""
-    db.execute("INSERT OR IGNORE INTO stories (id, series) VALUES (?, ?)", (series.id, series.title))
+    """A routine story. Its id says what it is, so it is founded again only if it had ended."""
+    ended = "SELECT merged_into FROM stories WHERE id = ? AND merged_into NOT NULL"
+    mark_changed(db, [successor for (successor,) in db.execute(ended, (series.id,))], STORIES)
+    db.execute(
+        "INSERT INTO stories (id, series) VALUES (?1, ?2) "
+        "ON CONFLICT DO UPDATE SET merged_into = NULL, series = ?2, stale = 1 "
+        "WHERE merged_into NOT NULL OR series IS NULL",
+        (series.id, series.title),
+    )
+
+
+def running_series(db: sqlite3.Connection, story_ids: Iterable[str]) -> set[str]:
+    """Those of the ids that are of routine stories."""
+    rows = db.execute(
+        "SELECT id FROM stories WHERE id IN (SELECT value FROM json_each(?)) "
+        "AND series NOT NULL AND merged_into IS NULL",
+        (json.dumps(list(story_ids)),),
+    )
+    return {story_id for (story_id,) in rows}
+
+
+def is_deserted(db: sqlite3.Connection, story_id: str) -> bool:
+    """Whether it is current, and yet has neither an article nor an event."""
+    query = (
+        "SELECT 1 FROM stories WHERE id = ?1 AND merged_into IS NULL "
+        "AND NOT EXISTS (SELECT 1 FROM articles WHERE story_id = ?1) "
+        "AND NOT EXISTS (SELECT 1 FROM events WHERE story_id = ?1)"
+    )
+    return db.execute(query, (story_id,)).fetchone() is not None
 
 
 def note_split(db: sqlite3.Connection, event_id: str, parent: str) -> None:
     db.execute("UPDATE events SET split_from = ? WHERE id = ?", (parent, event_id))
-
-
-def current_event_ids(db: sqlite3.Connection) -> list[str]:
-    return [event_id for (event_id,) in db.execute("SELECT id FROM events WHERE merged_into IS NULL")]
 
 
 def resolve(db: sqlite3.Connection, any_id: str, level: Level[Account] = EVENTS) -> str | None:
@@ -90,7 +113,11 @@ def merge(db: sqlite3.Connection, event_id: str, successor: str) -> None:
         ids,
     )
     _redirect(db, ids, EVENTS)
+    query = "SELECT story_id FROM events WHERE id = ?"
+    [(left,)], [(joined,)] = (db.execute(query, (each,)).fetchall() for each in (event_id, successor))
     db.execute("UPDATE events SET story_id = NULL WHERE id = :old", ids)
+    if left and is_deserted(db, left):
+        merge_stories(db, left, joined)
 
 
 def merge_stories(db: sqlite3.Connection, story_id: str, successor: str) -> None:

@@ -3,23 +3,57 @@
 import json
 import sqlite3
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from indexer.sqlite.articles import load_analyses
+import msgspec
+
+from indexer.sqlite.articles import encode, load_analyses, load_article
+from indexer.sqlite.levels import Level
 from shimai.events.cells import cells_of
-from shimai.events.rows import Report
+from shimai.events.records import Account
+from shimai.events.reports import Report, Traits
+from shimai.events.series import series_of
+
+_decode_traits = msgspec.msgpack.Decoder(Traits).decode
+
+
+class Homes(NamedTuple):
+    event: str | None
+    story: str | None
 
 
 def load_reports(db: sqlite3.Connection, numbers: Iterable[int]) -> list[Report]:
     """Those of the articles that are not reprints, in order of arrival."""
     rows = db.execute(
-        "SELECT number, moment, cells FROM articles LEFT JOIN cells USING (number) "
+        "SELECT number, moment, cells, traits FROM articles LEFT JOIN cells USING (number) "
         "WHERE number IN (SELECT value FROM json_each(?)) AND copy_of IS NULL ORDER BY number",
         (json.dumps(list(numbers)),),
     ).fetchall()
-    missing = [number for number, _, cells in rows if cells is None]
-    made = dict(zip(missing, map(cells_of, load_analyses(db, missing)), strict=True))
-    db.executemany("INSERT INTO cells VALUES (?, ?)", made.items())
-    return [Report(number, moment, made.get(number, cells)) for number, moment, cells in rows]
+    made = _make_cells(db, [number for number, _, cells, _ in rows if cells is None])
+    return [
+        Report(number, moment, *(made.get(number) or (cells, _decode_traits(traits))))
+        for number, moment, cells, traits in rows
+    ]
+
+
+def _make_cells(db: sqlite3.Connection, numbers: list[int]) -> dict[int, tuple[bytes, Traits]]:
+    made = {}
+    for number, analysis in zip(numbers, load_analyses(db, numbers), strict=True):
+        is_dated = load_article(db, number).published_at is not None
+        made[number] = cells_of(analysis), Traits(is_dated, series_of(analysis))
+    rows = [(number, cells, encode(traits)) for number, (cells, traits) in made.items()]
+    db.executemany("INSERT INTO cells VALUES (?, ?, ?)", rows)
+    return made
+
+
+def load_homes(db: sqlite3.Connection, numbers: Iterable[int], *, only_clustered: bool = False) -> dict[int, Homes]:
+    """Of those articles that are reports."""
+    rows = db.execute(
+        "SELECT number, event_id, story_id FROM articles "
+        "WHERE number IN (SELECT value FROM json_each(?)) AND copy_of IS NULL AND clustered >= ?",
+        (json.dumps(list(numbers)), only_clustered),
+    )
+    return {number: Homes(event_id, story_id) for number, event_id, story_id in rows}
 
 
 def unclustered_numbers(db: sqlite3.Connection, limit: int) -> list[int]:
@@ -39,15 +73,19 @@ def mark_all_unclustered(db: sqlite3.Connection) -> None:
     db.execute("UPDATE articles SET clustered = 0")
 
 
+def any_clustered(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM articles WHERE clustered").fetchone() is not None
+
+
 def clustered_numbers(db: sqlite3.Connection) -> list[int]:
     return [number for (number,) in db.execute("SELECT number FROM articles WHERE clustered ORDER BY number")]
 
 
-def report_numbers(db: sqlite3.Connection, event_id: str) -> list[int]:
-    """The event's reports that co-clustering has seen, oldest first."""
+def latest_reports(db: sqlite3.Connection, group_id: str, level: Level[Account], limit: int) -> list[int]:
+    """Of those in an event or story that clustering has seen."""
     rows = db.execute(
-        "SELECT number FROM articles WHERE event_id = ? AND copy_of IS NULL AND clustered "
-        "ORDER BY moment, number",
-        (event_id,),
+        f"SELECT number FROM articles WHERE {level.column} = ? AND copy_of IS NULL AND clustered "
+        "ORDER BY moment DESC, number DESC LIMIT ?",
+        (group_id, limit),
     )
     return [number for (number,) in rows]

@@ -9,8 +9,10 @@ import numpy as np
 
 from shimai.analysis import Analysis, Element
 from shimai.events.columns import PART_WIDTH, Part, column_of
+from shimai.events.cues import cue
 from shimai.events.features import OPENING_SENTENCES
 from shimai.knowledge.prior import prior_idf
+from shimai.text.normalise import normalise
 
 CELL = np.dtype([("column", "<i4"), ("weight", "<f2"), ("general_idf", "<f2")])
 
@@ -19,26 +21,43 @@ TITLE_BOOST, LEAD_BOOST = 3, 1
 # An entity's weight, by where it is first named; repeats add to it, up to a point.
 IN_TITLE, IN_LEAD, IN_BODY = 1.0, 0.6, 0.2
 MOST_MENTIONS = 9
+ACTOR_KINDS = ("person", "organisation")
 MARK_KINDS = ("ordinal", "code", "date")
 
 _DIGITS, _LETTERS = re.compile(r"\d+"), re.compile("[A-Za-z]+")
+_HAN_PAIR = re.compile("(?=([一-鿿]{2}))")
+_FIGURE = re.compile(r"\d+(?:\.\d+)?")
+_DATE = re.compile(r"(?<!\d)\d{1,4}[年月日时分]")
+_DAY = re.compile(r"(?<!\d)0?(\d\d?日)")
 
 
 def cells_of(analysis: Analysis) -> bytes:
-    elements = analysis.elements
+    """A round-up has none: it tells of many matters, so it belongs to none, and must not bridge them."""
+    headline, elements = normalise(analysis.headline), analysis.elements
+    if cue("many matters").search(headline):
+        return b""
     opening = [element for element in elements if element.first_sentence < OPENING_SENTENCES]
     places, around = _places(opening)
     marks = _marks(opening)
+    terms = [*analysis.title_terms, *analysis.lead_terms]
+    start = f"{headline} {normalise(analysis.lead)}"
     parts: dict[Part, dict[str, float]] = {
         Part.FEATURES: _feature_counts(analysis),
         Part.ELEMENTS: {element.name: _centrality(element) for element in elements},
+        Part.GRAMS: dict.fromkeys(_grams(headline, analysis.title_terms), 1),
+        Part.NUMBERS: dict.fromkeys(_FIGURE.findall(_DATE.sub(" ", start)), 1),
         Part.TITLE: dict.fromkeys(analysis.title_terms, 1),
+        Part.OPENING: dict.fromkeys(terms, 1),
+        Part.ACTORS: {element.name: _centrality(element) for element in opening if element.kind in ACTOR_KINDS},
+        Part.PHRASES: {phrase.text: 1 for phrase in analysis.keyphrases},
         Part.HEADLINED: {element.name: 1 for element in opening if element.first_sentence == 0},
         Part.NAMED: {name: 1 for element in elements for name in (element.name, *element.within)},
         Part.PLACES: places,
         Part.AROUND: around,
         Part.MARKS: dict.fromkeys(marks.values(), 1),
         Part.SORTS: dict.fromkeys(marks, 1),
+        Part.DATES: dict.fromkeys(_DAY.findall(start), 1),
+        Part.LEADGRAMS: dict.fromkeys(_grams(start, terms), 1),
     }
     cells = np.frombuffer(b"".join([b"".join(map(_cell, terms)) for terms in parts.values()]), CELL).copy()
     cells["column"] += np.repeat(
@@ -53,12 +72,17 @@ def _cell(term: str) -> bytes:
     return np.array((column_of(term), 0, prior_idf()(term)), CELL).tobytes()
 
 
+def _grams(text: str, terms: list[str]) -> list[str]:
+    """Words in letters need no second segmentation, and stand for themselves."""
+    return _HAN_PAIR.findall(text) + list(filter(str.isascii, terms))
+
+
 def _feature_counts(analysis: Analysis) -> dict[str, float]:
     counts: dict[str, float] = dict(analysis.features)
     for terms, boost in (analysis.title_terms, TITLE_BOOST), (analysis.lead_terms, LEAD_BOOST):
         for term in terms:
             counts[term] = counts.get(term, 0) + boost
-    return counts
+    return {term: 1 + math.log(count) for term, count in counts.items()}
 
 
 def _centrality(element: Element) -> float:

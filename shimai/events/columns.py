@@ -13,20 +13,24 @@ PART_WIDTH = 1 << 21
 
 
 class Part(IntEnum):
-    """A row's parts lie side by side. A group's row is the mean of its reports' rows, in every part."""
+    """A row's parts lie side by side. Up to HEADLINED, a cell is weighed by its term's rarity."""
 
-    FEATURES = 0  # TF-IDF; shorter than 1 when the words are everyday ones in this stream
-    ELEMENTS = 1  # how central each named entity is, of length 1
-    TITLE = 2  # the title's terms, of length 1
-    HEADLINED = 3  # the rarity of each entity in the title
-    NAMED = 4  # 1 for each entity named anywhere, and for the places around it
-    PLACES = 5  # the most specific places of the title and lead, as shares of 1
-    AROUND = 6  # the same shares, on the places that those lie in
-    MARKS = 7  # 1 for each ordinal, code or date that names it: 第10次, MH370, 7·23
-    SORTS = 8  # 1 for the pattern of each mark: 第#次
-    DAYS = 9  # a bump around its date, some days wide
-    MONTHS = 10  # and one some weeks wide
-    QUIET = 11  # one column: from 0 in a busy stream to 1 in a trickle
+    FEATURES = 0  # the terms of the sentences that name someone or somewhere, by their counts
+    ELEMENTS = 1  # named entities, by how central each is
+    GRAMS = 2  # the title's pairs of characters, which survive a different segmentation
+    NUMBERS = 3  # the figures of the title and lead
+    TITLE = 4  # the title's terms
+    OPENING = 5  # the terms of the title and lead
+    ACTORS = 6  # the people and organisations of the title and lead
+    PHRASES = 7  # keyphrases
+    HEADLINED = 8  # the entities in the title
+    NAMED = 9  # 1 for each entity named anywhere, and for the places around it
+    PLACES = 10  # the most specific places of the title and lead, as shares of 1
+    AROUND = 11  # the same shares, on the places that those lie in
+    MARKS = 12  # 1 for each ordinal, code or date that names it: 第10次, MH370, 7·23
+    SORTS = 13  # 1 for the pattern of each mark: 第#次
+    DATES = 14  # 1 for each day of the month that the title and lead name
+    LEADGRAMS = 15
 
 
 WIDTH = len(Part) * PART_WIDTH

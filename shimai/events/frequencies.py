@@ -1,4 +1,4 @@
-"""How many reports of the stream so far have each term, or each day."""
+"""How many reports of the stream so far have each term."""
 
 from typing import Self
 
@@ -19,12 +19,9 @@ class Frequencies:
         self._counts = np.zeros(PART_WIDTH, np.int32)
 
     def count(self, reports: int, columns: Indices) -> None:
-        """`columns` holds each report's distinct terms, and its day."""
+        """`columns` holds each report's distinct terms."""
         self.reports += reports
         np.add.at(self._counts, columns, np.int32(1))
-
-    def counts(self, columns: Indices) -> Indices:
-        return self._counts[columns].astype(np.intp)
 
     def rarity(self, columns: Indices, general_idf: Floats) -> Floats:
         expected = PRIOR_REPORTS * np.exp(np.minimum(EVERYDAY_IDF - general_idf, 0))

@@ -1,6 +1,5 @@
-"""Lasting ids: which of the new groups carries on which event."""
+"""Lasting ids: which of the new groups carries on which event, or story."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from hashlib import blake2b
 from typing import NamedTuple
@@ -13,7 +12,7 @@ class Succession(NamedTuple):
 
 
 def succeed(
-    overlaps: Mapping[tuple[str, int], int], sizes: Mapping[int, int], favoured: Collection[str]
+    overlaps: Mapping[tuple[str, int], float], sizes: Mapping[int, float], favoured: Collection[str]
 ) -> Succession:
     """`overlaps` counts the reports that an event and a group share.
 
@@ -22,7 +21,7 @@ def succeed(
     """
     heirs: dict[str, int] = {}
     parents: dict[int, str] = {}
-    for (event_id, group), shared in Counter(overlaps).most_common():
+    for (event_id, group), shared in sorted(overlaps.items(), key=lambda item: -item[1]):
         if heirs.setdefault(event_id, group) != group and 2 * shared >= sizes[group]:
             parents.setdefault(group, event_id)
     ids: dict[int, str] = {}

@@ -54,13 +54,6 @@ def compact(matrix: sparse.csr_array) -> tuple[Indices, sparse.csr_array]:
     return columns, from_values(matrix.data, position[matrix.indices], matrix.indptr, len(columns))
 
 
-def mean_rows(rows: sparse.csr_array, sizes: Indices, labels: Indices) -> sparse.csr_array:
-    """One row for each label. `sizes` says how many reports each row stands for."""
-    order = np.argsort(labels, kind="stable")
-    shares = sizes / np.bincount(labels, sizes)[labels]
-    return from_values(shares[order], order, np.cumsum([0, *np.bincount(labels)]), len(labels)) @ rows
-
-
 @numba.njit(cache=True, nogil=True)
 def _drop_lightest(values: Floats, ends: NDArray[np.int32], count: int, keep: NDArray[np.bool_]) -> None:
     top = np.empty(count, np.int32)  # the heaviest so far, in falling order

@@ -1,7 +1,7 @@
-"""Dot products between the parts of pairs of rows, all in one pass."""
+"""What pairs of rows have in common, part by part, all in one pass."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -9,95 +9,69 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from shimai.events.columns import PART_WIDTH, Floats, Indices, Part
-from shimai.events.matrices import compact, from_values, row_numbers, select
+from shimai.events.matrices import compact, from_values
 
 PARTS = len(Part)
 
-_ALIKE = [part for part in Part if part not in (Part.HEADLINED, Part.NAMED, Part.AROUND)]
-_ACROSS = ((Part.PLACES, Part.NAMED), (Part.PLACES, Part.AROUND), (Part.HEADLINED, Part.NAMED))
-# The products that affinity reads.
-WANTED = [*((part, part) for part in _ALIKE), *_ACROSS, *((right, left) for left, right in _ACROSS)]
-_FLIPPED = [WANTED.index((right, left)) for left, right in WANTED]
-_WANTED = np.array(WANTED, np.int32)
+
+class Overlaps(NamedTuple):
+    """Sums over the terms that a part of one row shares with a part of the other, as (wanted, pairs)."""
+
+    products: Floats  # of both weights
+    lefts: Floats  # of the left row's weights
+    rights: Floats
 
 
-@dataclass(frozen=True)
 class Products:
-    """For each of many pairs of rows, the wanted products of a part of one with a part of the other."""
+    def __init__(self, rows: sparse.csr_array, wanted: Sequence[tuple[Part, Part]]) -> None:
+        """`wanted` pairs a part of the left row with a part of the right."""
+        parts, terms = np.divmod(rows.indices, PART_WIDTH)
+        _, narrow = compact(from_values(rows.data, terms, rows.indptr, PART_WIDTH))
+        self._cells = narrow.data, narrow.indices.astype(np.uint32), parts.astype(np.uint8), narrow.indptr
+        self._terms = narrow.shape[1]
+        self._slots = np.full((PARTS, PARTS), -1, np.int32)
+        self._slots[tuple(np.array(wanted).T)] = np.arange(len(wanted))
 
-    values: Floats  # (wanted, pairs)
-
-    def __call__(self, left: Part, right: Part | None = None) -> Floats:
-        return np.asarray(self.values[WANTED.index((left, left if right is None else right))])
-
-    def flipped(self) -> "Products":
-        return Products(self.values[_FLIPPED])
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Rows with only the terms in use, and a term's parts together: column = term * PARTS + part."""
-
-    matrix: sparse.csr_array
-
-    @classmethod
-    def of(cls, rows: sparse.csr_array) -> tuple[Self, Indices]:
-        """Also returns the full-width column of each of its columns."""
-        terms, narrow = compact(from_values(rows.data, rows.indices % PART_WIDTH, rows.indptr, PART_WIDTH))
-        columns = narrow.indices * PARTS + rows.indices // PART_WIDTH
-        full = (terms[:, None] + np.arange(PARTS) * PART_WIDTH).ravel()
-        return cls(from_values(rows.data, columns, rows.indptr, len(full))), full
-
-    def part(self, part: Part) -> sparse.csr_array:
-        """One part alone, with a column for each term."""
-        chosen = select(self.matrix, self.matrix.indices % PARTS == part)
-        return from_values(chosen.data, chosen.indices // PARTS, chosen.indptr, chosen.shape[1] // PARTS)
-
-    def totals(self, part: Part) -> Floats:
-        chosen = self.part(part)
-        return np.bincount(row_numbers(chosen), chosen.data, chosen.shape[0]).astype(np.float32)
-
-    def products(self, left: Indices, right: Indices) -> Products:
-        """Quickest when the left rows are the longer ones."""
-        matrix, order = self.matrix, np.argsort(left, kind="stable")
-        values = np.zeros((len(left), len(WANTED)), np.float32)
-        arrays = matrix.data, matrix.indices.astype(np.int32, copy=False), matrix.indptr.astype(np.int32)
-        spread = np.zeros((matrix.shape[1] // PARTS, PARTS), np.float32)
-        _add_products(*arrays, left.astype(np.intp), right.astype(np.intp), order, _WANTED, spread, values)
-        return Products(values.T.copy())
+    def __call__(self, left: Indices, right: Indices) -> Overlaps:
+        """Quickest when equal left rows come together."""
+        sums = np.zeros((len(left), self._slots.max() + 1, len(Overlaps._fields)), np.float32)
+        _add_overlaps(*self._cells, self._terms, self._slots, left.astype(np.intp), right.astype(np.intp), sums)
+        return Overlaps(*np.ascontiguousarray(sums.T))
 
 
 @numba.njit(cache=True, nogil=True)
-def _add_products(
-    data: Floats,
-    columns: NDArray[np.int32],
+def _add_overlaps(
+    weights: Floats,
+    terms: NDArray[np.uint32],
+    parts: NDArray[np.uint8],
     ends: NDArray[np.int32],
+    term_count: int,
+    slots: NDArray[np.int32],
     left: Indices,
     right: Indices,
-    order: Indices,
-    wanted: NDArray[np.int32],
-    spread: Floats,
-    values: Floats,
+    sums: Floats,
 ) -> None:
-    """Spreads each left row out once, for all the rows that it is paired with.
+    """Chains a left row's cells by term once, for all the rows that it is paired with.
 
     It reads no global: numba's disk cache would keep the old value when another file changes.
     """
-    parts, cells = np.uint32(spread.shape[1]), spread.reshape(-1)
-    holder = np.zeros(len(spread), np.int32)  # 1 + the last left row that had the term
-    current = -1
-    for pair in order:
-        if left[pair] != current:
-            if current >= 0:
-                for at in range(ends[current], ends[current + 1]):
-                    cells[columns[at]] = 0
-            current = left[pair]
-            for at in range(ends[current], ends[current + 1]):
-                cells[columns[at]] = data[at]
-                holder[np.uint32(columns[at]) // parts] = current + 1
-        for at in range(ends[right[pair]], ends[right[pair] + 1]):
-            term, part = divmod(np.uint32(columns[at]), parts)
-            if holder[term] == current + 1:
-                for slot in range(len(wanted)):
-                    if wanted[slot, 1] == part:
-                        values[pair, slot] += data[at] * spread[term, wanted[slot, 0]]
+    last = np.full(term_count, -1, np.int32)  # the left row's last cell with each term
+    before = np.empty(np.diff(ends).max() if len(left) else 0, np.int32)  # and the one before each cell
+    start = end = 0
+    for pair in range(len(left)):
+        if pair == 0 or left[pair] != left[pair - 1]:
+            for cell in range(start, end):
+                last[terms[cell]] = -1
+            start, end = ends[left[pair]], ends[left[pair] + 1]
+            for cell in range(start, end):
+                before[cell - start] = last[terms[cell]]
+                last[terms[cell]] = cell
+        for other in range(ends[right[pair]], ends[right[pair] + 1]):
+            cell = last[terms[other]]
+            while cell >= 0:
+                slot = slots[parts[cell], parts[other]]
+                if slot >= 0:
+                    sums[pair, slot, 0] += weights[cell] * weights[other]
+                    sums[pair, slot, 1] += weights[cell]
+                    sums[pair, slot, 2] += weights[other]
+                cell = before[cell - start]

@@ -30,17 +30,6 @@ class Milestone(Struct, frozen=True):
     outlet: str
 
 
-class Aspect(Struct, frozen=True, kw_only=True):
-    """A phase or angle of an event: casualties, rescue, inquiry."""
-
-    title: str
-    reports: int
-    first_at: datetime
-    last_at: datetime
-    keyphrases: list[Keyphrase]
-    queries: list[Query]
-
-
 class LookAlike(Struct, frozen=True):
     event_id: str
     title: str
@@ -49,7 +38,7 @@ class LookAlike(Struct, frozen=True):
 
 
 class Group(Struct, frozen=True):
-    """A routine story."""
+    """A story, by name."""
 
     id: str
     title: str
@@ -91,8 +80,6 @@ class Event(Account, frozen=True, kw_only=True):
     look_alikes: list[LookAlike] = []
     story_id: str | None = None
     series: Group | None = None  # its story, if that is routine
-    aspects: list[Aspect] = []
-    topic: Group | None = None
 
 
 class Story(Account, frozen=True, kw_only=True):

@@ -11,6 +11,7 @@ from shimai.evaluation.retrieval import TOP
 from shimai_app.cli.terminal import printable, table_console
 from shimai_app.evaluation.events import LevelScores, by_level
 from shimai_app.evaluation.findings import PLURALS, Cell, Mistakes, figures_of, mistakes_of, written
+from shimai_app.evaluation.fitting import Trial
 from shimai_app.evaluation.retrieval import Comparison
 from shimai_app.evaluation.rows import Row, by_name
 
@@ -46,6 +47,14 @@ def print_retrieval(comparison: Comparison, rows: Sequence[Row]) -> None:
     if gaps := [(row.engine, *astuple(row.gap)) for row in overall if row.gap]:
         headings = ("engine", "queries", "shown", "on unseen", "mean gap")
         _print_table("The precision shown beside a query", headings, gaps)
+
+
+def print_trials(trials: Sequence[Trial]) -> None:
+    _print_table(
+        "B-cubed F1, and the share of the largest events that are one thing",
+        ("feed", "weights", "events", "one thing", "stories"),
+        [(each.feed, each.weights, each.event.f1, each.coherent, each.story.f1) for each in trials],
+    )
 
 
 def _print_table(title: str, headings: Sequence[str], rows: Sequence[Iterable[Cell]]) -> None:

@@ -69,4 +69,10 @@ END;
 DROP TABLE described;
 DROP TABLE event_features;
 
--- What the tracker derives (schema/40-tracking.sql).
+-- What the tracker derives. The next owner finds no frequencies, and derives it all again.
+DROP TABLE profiles;
+DROP TABLE profile_keys;
+DROP TABLE cells;
+DELETE FROM frequencies;
+CREATE TABLE cells (number INTEGER PRIMARY KEY, cells BLOB NOT NULL, traits BLOB NOT NULL);
+CREATE TABLE postings (key INTEGER PRIMARY KEY, reports BLOB NOT NULL);

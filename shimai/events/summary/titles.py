@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from shimai.analysis import Analysis
-from shimai.events.summary.cues import cue
+from shimai.events.cues import cue
 from shimai.hotspots.activity import is_commentary
 from shimai.text.normalise import normalise
 

@@ -66,7 +66,7 @@ def archive(tmp_path_factory):
     folder = DataFolder(tmp_path_factory.mktemp("archive"))
     ingest(folder, [*read_records([SAMPLE]), Reject("somewhere", "some reason", b"\xff")])
     with Owner(folder) as owner:
-        first, second, third, fourth = membership.current_event_ids(owner.db)[:4]
+        first, second, third, fourth = (row[0] for row in owner.db.execute("SELECT id FROM events LIMIT 4"))
         owner.accept([Merge((first, second)), Rename(first, "合并")])
         owner.settle()
         [(lone,)] = owner.db.execute("SELECT min(number) FROM articles WHERE event_id IS NULL")

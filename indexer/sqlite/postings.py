@@ -1,0 +1,34 @@
+"""Where reports are looked up by their terms, and the stream's frequencies that those are weighed with."""
+
+import json
+import sqlite3
+from collections.abc import Mapping, Sequence
+
+from shimai.events.frequencies import Frequencies
+from shimai.events.neighbours import latest
+
+
+def load_postings(db: sqlite3.Connection, keys: Sequence[int]) -> dict[int, bytes]:
+    query = "SELECT postings.key, reports FROM json_each(?) AS asked JOIN postings ON postings.key = asked.value"
+    return dict(db.execute(query, (json.dumps(keys),)))
+
+
+def save_postings(db: sqlite3.Connection, postings: Mapping[int, bytes]) -> None:
+    rows = zip(postings, map(latest, postings.values()), strict=True)
+    db.executemany("INSERT OR REPLACE INTO postings VALUES (?, ?)", rows)
+
+
+def forget_derived(db: sqlite3.Connection) -> None:
+    for table in ("cells", "postings", "bands"):
+        db.execute(f"DELETE FROM {table}")
+
+
+def load_frequencies(db: sqlite3.Connection) -> tuple[int, Frequencies]:
+    """The number of the last article counted, and the counts."""
+    row = db.execute("SELECT counted_to, counts FROM frequencies").fetchone()
+    return (row[0], Frequencies.from_bytes(row[1])) if row else (0, Frequencies())
+
+
+def save_frequencies(db: sqlite3.Connection, counted_to: int, frequencies: Frequencies) -> None:
+    db.execute("DELETE FROM frequencies")
+    db.execute("INSERT INTO frequencies VALUES (?, ?)", (counted_to, frequencies.to_bytes()))

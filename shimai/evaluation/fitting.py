@@ -1,0 +1,159 @@
+"""Fitting the weights that decide events and stories, on feeds in which every article was judged."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from shimai.errors import ShimaiError
+from shimai.evaluation.agreement import coherent_share, feed_b_cubed
+from shimai.evaluation.groups import Group
+from shimai.evaluation.labelled import Level
+from shimai.events.columns import Indices
+from shimai.events.evidence import TIMES, Evidence
+from shimai.events.frequencies import Frequencies
+from shimai.events.linking import Pairs
+from shimai.events.matrices import from_values, row_numbers
+from shimai.events.neighbours import Lookup
+from shimai.events.regrouping import Regrouping, Standing
+from shimai.events.reports import Report
+from shimai.events.rows import count_terms, rows_of
+from shimai.events.weights import Model, Weights
+
+# Several small networks, averaged, vary less from feed to feed than one larger one.
+NETWORKS, HIDDEN, EPOCHS, DECAY = 4, 16, 20, 0.3
+# A pair in a group of n counts 1 / (n - 1) to this power, or the few largest groups would be all that is learned.
+DISCOUNT = {Level.EVENT: 1.0, Level.STORY: 0.5}
+FEWEST_PAIRS = 200
+
+# The terms of each level's rule, with the first step of the search for each.
+STEPS = {
+    Level.EVENT: {"base": 0.4, "size": 0.2, "attraction": 2.0},
+    Level.STORY: {"base": 0.4, "size": 0.2, "attraction": 4.0, "same days": 0.6, "same weeks": 0.6},
+}
+HALVINGS = 2
+# A smaller gain is noise.
+LEAST_GAIN = 0.0005
+# The largest events are the ones that people read, so their being one thing counts this much beside F1.
+COHERENCE = {Level.EVENT: 0.1, Level.STORY: 0.0}
+
+
+class Feed:
+    """A labelled feed, ready to be grouped in one job."""
+
+    def __init__(
+        self,
+        reports: Sequence[Report],
+        article_ids: Sequence[Sequence[str]],
+        truths: Mapping[Level, Mapping[str, str]],
+    ) -> None:
+        """`article_ids` lists each report's id, and then those of its reprints."""
+        self.reports = [report._replace(number=row) for row, report in enumerate(reports)]
+        self.article_ids, self.truths = article_ids, truths
+        count_terms(self.reports, frequencies := Frequencies())
+        self.rows = rows_of(self.reports, frequencies)
+        lookup = Lookup(self.rows, self.reports)
+        near = lookup.nearest(lookup.posted({}))
+        self.near = from_values(near.data, near.indices, near.indptr, len(reports) + 1)
+        self.pairs = Pairs(row_numbers(near), near.indices.astype(np.intp)).under(np.arange(len(reports)))
+        self.evidence = Evidence(self.rows, self.reports)(*self.pairs)
+
+    def job(self, weights: Weights) -> Regrouping:
+        new = Standing.of_new(len(self.reports))
+        return Regrouping(weights, self.rows, self.reports, self.near, new, new)
+
+    def true_labels(self, level: Level) -> Indices:
+        names = [self.truths[level].get(ids[0], f"\n{row}") for row, ids in enumerate(self.article_ids)]
+        return np.unique(names, return_inverse=True)[1]
+
+    def merit(self, level: Level, labels: Indices) -> float:
+        members = defaultdict(list)
+        for label, ids in zip(labels.tolist(), self.article_ids, strict=True):
+            members[label] += ids
+        groups, truth = [Group("", "", ids) for ids in members.values() if len(ids) > 1], self.truths[level]
+        return feed_b_cubed(truth, groups).f1 + COHERENCE[level] * (coherent_share(truth, groups) or 0)
+
+
+def fit(feeds: Sequence[Feed]) -> Weights:
+    """The same feeds give the same weights."""
+    weights = Weights(_trained(feeds, Level.EVENT), _trained(feeds, Level.STORY))
+    jobs = [(feed, feed.job(weights)) for feed in feeds]
+    _search(
+        weights.event.rule,
+        STEPS[Level.EVENT],
+        lambda: fmean(feed.merit(Level.EVENT, job.linked_events()) for feed, job in jobs),
+    )
+    linked = [(feed, job, job.linked_events()) for feed, job in jobs]
+    _search(
+        weights.story.rule,
+        STEPS[Level.STORY],
+        lambda: fmean(feed.merit(Level.STORY, job.stories_of(events).stories) for feed, job, events in linked),
+    )
+    return weights
+
+
+def _trained(feeds: Sequence[Feed], level: Level) -> Model:
+    # A labelled feed is far shorter than a story, and would teach that stories end within days.
+    names = [name for name in feeds[0].evidence if level == Level.EVENT or name not in TIMES]
+    evidence = np.vstack([np.array([feed.evidence[name] for name in names]).T for feed in feeds])
+    together, counts = [], []
+    for feed in feeds:
+        labels = feed.true_labels(level)
+        together.append(labels[feed.pairs.one] == labels[feed.pairs.other])
+        others = np.maximum(np.bincount(labels)[labels[feed.pairs.one]] - 1, 1)
+        counts.append(np.where(together[-1], others ** -DISCOUNT[level], 1))
+    answers = np.concatenate(together)
+    if (fewest := min(answers.sum(), (~answers).sum())) < FEWEST_PAIRS:
+        raise ShimaiError(
+            f"too few labels to fit on: it takes {FEWEST_PAIRS} pairs of like articles that are of one {level}, "
+            f"and as many that are not, and there are {fewest}"
+        )
+    mean, spread = evidence.mean(axis=0), evidence.std(axis=0) + 1e-3
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is meant
+        networks = [
+            MLPClassifier(
+                [HIDDEN], alpha=DECAY, max_iter=EPOCHS, batch_size=min(512, len(answers)), learning_rate_init=3e-3, random_state=seed
+            ).fit((evidence - mean) / spread, answers, sample_weight=np.concatenate(counts))
+            for seed in range(NETWORKS)
+        ]
+    inputs = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
+    biases = np.hstack([network.intercepts_[0] for network in networks]) - mean @ inputs
+    outputs = np.hstack([network.coefs_[1][:, 0] for network in networks]) / NETWORKS
+    inputs, biases, outputs = (values.astype(float).round(4).tolist() for values in (inputs, biases, outputs))
+    output_bias = round(fmean(network.intercepts_[1][0] for network in networks), 4)
+    return Model(dict(zip(names, inputs, strict=True)), biases, outputs, output_bias, dict.fromkeys(STEPS[level], 0.0))
+
+
+def _search(rule: dict[str, float], steps: Mapping[str, float], merit: Callable[[], float]) -> None:
+    """Changes the rule in place while `merit` rises. No term counts against, and each can be traded for the base."""
+    moves = [{name: sign * step} for name, step in steps.items() for sign in (1, -1)]
+    moves += [
+        {name: sign * step, "base": base * steps["base"] / 2}
+        for name, step in steps.items()
+        for sign in (1, -1)
+        for base in (1, -1)
+        if name != "base"
+    ]
+    known: dict[tuple[float, ...], float] = {}
+
+    def merit_of(trial: Mapping[str, float]) -> float:
+        rule.update(trial)
+        if (key := tuple(trial.values())) not in known:
+            known[key] = merit() if min(key) >= 0 else 0
+        return known[key]
+
+    best = dict(rule)
+    for halving in range(HALVINGS):
+        while True:
+            trials = [
+                {name: round(value + move.get(name, 0) / 2**halving, 4) for name, value in best.items()} for move in moves
+            ]
+            if merit_of(trial := max(trials, key=merit_of)) < merit_of(best) + LEAST_GAIN:
+                break
+            best = trial
+    rule.update(best)

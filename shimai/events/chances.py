@@ -1,0 +1,45 @@
+"""The chance that two reports are of one event, and of one story. Each pair is worked out once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shimai.events.columns import Floats, Indices
+from shimai.events.evidence import Evidence
+from shimai.events.reports import Report
+from shimai.events.weights import Network, Weights
+
+# Keeps a batch's evidence in the processor's cache.
+PAIRS_AT_ONCE = 4096
+
+
+class Chances:
+    def __init__(self, evidence: Evidence, reports: Sequence[Report], weights: Weights) -> None:
+        self._evidence, self._networks = evidence, (Network(weights.event), Network(weights.story))
+        known = [series.story.id if (series := r.traits.series) and not series.edition else "" for r in reports]
+        self._series = np.unique(["", *known], return_inverse=True)[1][1:]
+        self._known = np.array([np.iinfo(np.int64).max])  # sorted; the last one is no pair
+        self._values = np.zeros((1, len(self._networks)), np.float32)
+
+    def __call__(self, one: Indices, other: Indices) -> Floats:
+        """A row for each pair, with the chance of one event and of one story."""
+        codes, repeats = np.unique(np.minimum(one, other) << 32 | np.maximum(one, other), return_inverse=True)
+        places = np.searchsorted(self._known, codes)
+        is_new = self._known[places] != codes
+        values = self._values[places]
+        if is_new.any():
+            new = codes[is_new]
+            batches = np.split(new, range(PAIRS_AT_ONCE, len(new), PAIRS_AT_ONCE))
+            values[is_new] = np.concatenate([self._worked_out(batch) for batch in batches])
+            self._known = np.insert(self._known, places[is_new], new)
+            self._values = np.insert(self._values, places[is_new], values[is_new], axis=0)
+        return np.asarray(values[repeats])
+
+    def _worked_out(self, codes: Indices) -> Floats:
+        one, other = codes >> 32, codes & 0xFFFFFFFF
+        evidence = self._evidence(one, other)
+        event, story = (network(evidence) for network in self._networks)
+        # Two places' tallies, or 第十次 and 第十一次, are two events by definition, however alike they read.
+        ours, theirs = self._series[one], self._series[other]
+        event[(ours != theirs) & (ours > 0) & (theirs > 0) | (evidence["other mark"] > 0)] = 0
+        return np.column_stack([event, story])

@@ -1,0 +1,73 @@
+"""`shimai fit`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agents.pool import one_blas_thread
+from shimai.errors import ShimaiError
+from shimai.folder import DataFolder
+from shimai_app.cli.input_options import EncodingOption, FieldOption, read_options
+from shimai_app.cli.options import DEFAULT_DATA, DataOption, JsonOption
+from shimai_app.cli.output import write_json_lines
+from shimai_app.cli.saving import STANDARD_OUTPUT, save
+
+app = typer.Typer()
+
+
+@app.command()
+def fit(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FEED...", help="Each file is one feed, with every article judged.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", show_default="the data folder's knowledge/weights.json"),
+    ] = None,
+    data: DataOption = DEFAULT_DATA,
+    field: FieldOption = None,
+    encoding: EncodingOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit the weights that decide events and stories to your own labels, in the fields `event` and `story`.
+
+    Each feed is scored with weights fitted on the others, and with the built-in ones.
+    """
+    one_blas_thread()
+    from shimai.evaluation import fitting
+    from shimai.events.weights import SHIPPED, encoded, shipped_weights
+    from shimai_app.cli.keyphrase_input import optional_folder
+    from shimai_app.evaluation.fitting import feed_of, try_weights
+    from shimai_app.evaluation.labels import EVENT, read_labelled
+    from shimai_app.evaluation.tables import print_trials
+
+    if len({file.resolve() for file in files}) < max(len(files), 2):
+        raise ShimaiError("name two feeds or more, each once, so that each can be left out and scored")
+    if output and (output == STANDARD_OUTPUT or not output.parent.is_dir() or any(map(output.resolve().__eq__, map(Path.resolve, files)))):
+        raise ShimaiError(f"cannot write {output}: name a file in a folder that exists, and not a feed")
+    labelled = [read_labelled([file], read_options(field, encoding)) for file in files]
+    for file, articles in zip(files, labelled, strict=True):
+        if not any(each.event for each in articles):
+            raise ShimaiError(f"{file}: no article has a label in the field {EVENT!r}; name the field with --field {EVENT}=NAME")
+
+    users = optional_folder(data)
+    feeds = [feed_of(articles, users) for articles in labelled]
+    # The built-in weights were fitted on the feeds that replace them, so their figures there say nothing.
+    built_in = {} if output and output.resolve() == SHIPPED.resolve() else {"built-in": shipped_weights()}
+    trials = []
+    for file, articles, feed in zip(files, labelled, feeds, strict=True):
+        print(f"Fitting without {file.name}.", file=sys.stderr)
+        candidates = {"fitted on the others": fitting.fit([other for other in feeds if other is not feed]), **built_in}
+        trials += [try_weights(weights, articles, users, (file.name, name)) for name, weights in candidates.items()]
+    if as_json:
+        write_json_lines(trials)
+    else:
+        print_trials(trials)
+
+    print("Fitting on all feeds.", file=sys.stderr)
+    if output is None:
+        output = DataFolder(data).weights
+        output.parent.mkdir(parents=True, exist_ok=True)
+    save([encoded(fitting.fit(feeds))], output)
