@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
@@ -30,14 +31,12 @@ NETWORKS, HIDDEN, EPOCHS, DECAY = 4, 16, 20, 0.3
 DISCOUNT = {Level.EVENT: 1.0, Level.STORY: 0.5}
 FEWEST_PAIRS = 200
 
-# The terms of each level's rule, with the first step of the search for each.
-STEPS = {
-    Level.EVENT: {"base": 0.4, "size": 0.2, "attraction": 2.0},
-    Level.STORY: {"base": 0.4, "size": 0.2, "attraction": 4.0, "same days": 0.6, "same weeks": 0.6},
+# The terms of each level's rule. Each weight is searched from 0 to this.
+RANGES = {
+    Level.EVENT: {"base": 2.0, "size": 1.0, "attraction": 8.0},
+    Level.STORY: {"base": 2.5, "size": 1.0, "attraction": 12.0, "same days": 1.5, "same weeks": 1.5},
 }
-HALVINGS = 2
-# A smaller gain is noise.
-LEAST_GAIN = 0.0005
+ROUNDS, TRIALS, BEST_KEPT = 2, 32, 12
 # The largest events are the ones that people read, so their being one thing counts this much beside F1.
 COHERENCE = {Level.EVENT: 0.1, Level.STORY: 0.0}
 
@@ -84,13 +83,13 @@ def fit(feeds: Sequence[Feed]) -> Weights:
     jobs = [(feed, feed.job(weights)) for feed in feeds]
     _search(
         weights.event.rule,
-        STEPS[Level.EVENT],
+        RANGES[Level.EVENT],
         lambda: fmean(feed.merit(Level.EVENT, job.linked_events()) for feed, job in jobs),
     )
     linked = [(feed, job, job.linked_events()) for feed, job in jobs]
     _search(
         weights.story.rule,
-        STEPS[Level.STORY],
+        RANGES[Level.STORY],
         lambda: fmean(feed.merit(Level.STORY, job.stories_of(events).stories) for feed, job, events in linked),
     )
     return weights
@@ -126,34 +125,22 @@ def _trained(feeds: Sequence[Feed], level: Level) -> Model:
     outputs = np.hstack([network.coefs_[1][:, 0] for network in networks]) / NETWORKS
     inputs, biases, outputs = (values.astype(float).round(4).tolist() for values in (inputs, biases, outputs))
     output_bias = round(fmean(network.intercepts_[1][0] for network in networks), 4)
-    return Model(dict(zip(names, inputs, strict=True)), biases, outputs, output_bias, dict.fromkeys(STEPS[level], 0.0))
+    return Model(dict(zip(names, inputs, strict=True)), biases, outputs, output_bias, dict.fromkeys(RANGES[level], 0.0))
 
 
-def _search(rule: dict[str, float], steps: Mapping[str, float], merit: Callable[[], float]) -> None:
-    """Changes the rule in place while `merit` rises. No term counts against, and each can be traded for the base."""
-    moves = [{name: sign * step} for name, step in steps.items() for sign in (1, -1)]
-    moves += [
-        {name: sign * step, "base": base * steps["base"] / 2}
-        for name, step in steps.items()
-        for sign in (1, -1)
-        for base in (1, -1)
-        if name != "base"
-    ]
-    known: dict[tuple[float, ...], float] = {}
+def _search(rule: dict[str, float], ranges: Mapping[str, float], merit: Callable[[], float]) -> None:
+    """Sets the rule, in place, to the mean of the best that it tries. The very best would be mostly luck."""
 
-    def merit_of(trial: Mapping[str, float]) -> float:
-        rule.update(trial)
-        if (key := tuple(trial.values())) not in known:
-            known[key] = merit() if min(key) >= 0 else 0
-        return known[key]
+    def merit_of(values: NDArray[np.float64]) -> float:
+        rule.update(zip(ranges, values.round(3).tolist(), strict=True))
+        return merit()
 
-    best = dict(rule)
-    for halving in range(HALVINGS):
-        while True:
-            trials = [
-                {name: round(value + move.get(name, 0) / 2**halving, 4) for name, value in best.items()} for move in moves
-            ]
-            if merit_of(trial := max(trials, key=merit_of)) < merit_of(best) + LEAST_GAIN:
-                break
-            best = trial
-    rule.update(best)
+    highest = np.array(list(ranges.values()))
+    dice = np.random.default_rng(0)
+    trials = dice.uniform(0, highest, (TRIALS, len(ranges)))
+    merits: dict[tuple[float, ...], float] = {}
+    for _ in range(ROUNDS):
+        merits |= {tuple(trial): merit_of(trial) for trial in trials}
+        best = np.array(sorted(merits, key=merits.__getitem__)[-BEST_KEPT:])
+        trials = dice.multivariate_normal(best.mean(axis=0), np.cov(best.T), TRIALS).clip(0, highest)
+    merit_of(best.mean(axis=0))

@@ -2,19 +2,24 @@
 
 import math
 import re
+import struct
 from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sized
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shimai.analysis import Analysis, Element
-from shimai.events.columns import PART_WIDTH, Part, column_of
+from shimai.events.columns import PART_WIDTH, Part, column_of, columns_of
 from shimai.events.cues import cue
 from shimai.events.features import OPENING_SENTENCES
-from shimai.knowledge.prior import prior_idf
+from shimai.knowledge.prior import UNKNOWN_IDF, prior_idf
 from shimai.text.normalise import normalise
 
 CELL = np.dtype([("column", "<i4"), ("weight", "<f2"), ("general_idf", "<f2")])
+_pack_cell = struct.Struct("<iee").pack
 
 # A term in the title or the lead counts as this many more mentions.
 TITLE_BOOST, LEAD_BOOST = 3, 1
@@ -41,35 +46,52 @@ def cells_of(analysis: Analysis) -> bytes:
     marks = _marks(opening)
     terms = [*analysis.title_terms, *analysis.lead_terms]
     start = f"{headline} {normalise(analysis.lead)}"
-    parts: dict[Part, dict[str, float]] = {
-        Part.FEATURES: _feature_counts(analysis),
+    words: dict[Part, dict[str, float]] = {
+        Part.FEATURES: _feature_weights(analysis),
         Part.ELEMENTS: {element.name: _centrality(element) for element in elements},
-        Part.GRAMS: dict.fromkeys(_grams(headline, analysis.title_terms), 1),
-        Part.NUMBERS: dict.fromkeys(_FIGURE.findall(_DATE.sub(" ", start)), 1),
         Part.TITLE: dict.fromkeys(analysis.title_terms, 1),
         Part.OPENING: dict.fromkeys(terms, 1),
         Part.ACTORS: {element.name: _centrality(element) for element in opening if element.kind in ACTOR_KINDS},
         Part.PHRASES: {phrase.text: 1 for phrase in analysis.keyphrases},
         Part.HEADLINED: {element.name: 1 for element in opening if element.first_sentence == 0},
-        Part.NAMED: {name: 1 for element in elements for name in (element.name, *element.within)},
         Part.PLACES: places,
         Part.AROUND: around,
-        Part.MARKS: dict.fromkeys(marks.values(), 1),
-        Part.SORTS: dict.fromkeys(marks, 1),
-        Part.DATES: dict.fromkeys(_DAY.findall(start), 1),
-        Part.LEADGRAMS: dict.fromkeys(_grams(start, terms), 1),
     }
-    cells = np.frombuffer(b"".join([b"".join(map(_cell, terms)) for terms in parts.values()]), CELL).copy()
-    cells["column"] += np.repeat(
-        [part * PART_WIDTH for part in parts], [len(terms) for terms in parts.values()]
-    )
-    cells["weight"] = [weight for terms in parts.values() for weight in terms.values()]
+    signs: dict[Part, Iterable[str]] = {
+        Part.GRAMS: _grams(headline, analysis.title_terms),
+        Part.OPENING_GRAMS: _grams(start, terms),
+        Part.NUMBERS: _FIGURE.findall(_DATE.sub(" ", start)),
+        Part.DATES: _DAY.findall(start),
+        Part.NAMED: [name for element in elements for name in (element.name, *element.within)],
+        Part.MARKS: marks.values(),
+        Part.SORTS: marks,
+    }
+    return _word_cells(words) + _sign_cells(signs)
+
+
+def _word_cells(parts: Mapping[Part, Mapping[str, float]]) -> bytes:
+    cells = np.frombuffer(bytearray().join(map(_cell, chain(*parts.values()))), CELL)
+    cells["column"] += _offsets(parts)
+    cells["weight"] = list(chain(*(weights.values() for weights in parts.values())))
     return cells.tobytes()
+
+
+def _sign_cells(parts: Mapping[Part, Iterable[str]]) -> bytes:
+    """These weigh 1, and the general language has nothing to say of them."""
+    distinct = {part: dict.fromkeys(signs) for part, signs in parts.items()}
+    columns = columns_of(chain(*distinct.values())) + _offsets(distinct)
+    cells = np.empty(len(columns), CELL)
+    cells["column"], cells["weight"], cells["general_idf"] = columns, 1, UNKNOWN_IDF
+    return cells.tobytes()
+
+
+def _offsets(parts: Mapping[Part, Sized]) -> NDArray[np.int32]:
+    return np.array([part * PART_WIDTH for part in parts], np.int32).repeat(list(map(len, parts.values())))
 
 
 @lru_cache(1 << 17)
 def _cell(term: str) -> bytes:
-    return np.array((column_of(term), 0, prior_idf()(term)), CELL).tobytes()
+    return _pack_cell(column_of(term), 0, prior_idf()(term))
 
 
 def _grams(text: str, terms: list[str]) -> list[str]:
@@ -77,7 +99,7 @@ def _grams(text: str, terms: list[str]) -> list[str]:
     return _HAN_PAIR.findall(text) + list(filter(str.isascii, terms))
 
 
-def _feature_counts(analysis: Analysis) -> dict[str, float]:
+def _feature_weights(analysis: Analysis) -> dict[str, float]:
     counts: dict[str, float] = dict(analysis.features)
     for terms, boost in (analysis.title_terms, TITLE_BOOST), (analysis.lead_terms, LEAD_BOOST):
         for term in terms:

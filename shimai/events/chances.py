@@ -1,9 +1,11 @@
 """The chance that two reports are of one event, and of one story. Each pair is worked out once."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import numpy as np
 
+from shimai.china_time import CHINA
 from shimai.events.columns import Floats, Indices
 from shimai.events.evidence import Evidence
 from shimai.events.reports import Report
@@ -16,8 +18,7 @@ PAIRS_AT_ONCE = 4096
 class Chances:
     def __init__(self, evidence: Evidence, reports: Sequence[Report], weights: Weights) -> None:
         self._evidence, self._networks = evidence, (Network(weights.event), Network(weights.story))
-        known = [series.story.id if (series := r.traits.series) and not series.edition else "" for r in reports]
-        self._series = np.unique(["", *known], return_inverse=True)[1][1:]
+        self._series = np.unique(["", *map(_edition, reports)], return_inverse=True)[1][1:]
         self._known = np.array([np.iinfo(np.int64).max])  # sorted; the last one is no pair
         self._values = np.zeros((1, len(self._networks)), np.float32)
 
@@ -39,7 +40,15 @@ class Chances:
         one, other = codes >> 32, codes & 0xFFFFFFFF
         evidence = self._evidence(one, other)
         event, story = (network(evidence) for network in self._networks)
-        # Two places' tallies, or 第十次 and 第十一次, are two events by definition, however alike they read.
+        # Two places' or days' tallies, or 第十次 and 第十一次, are two events by definition, however alike they read.
         ours, theirs = self._series[one], self._series[other]
         event[(ours != theirs) & (ours > 0) & (theirs > 0) | (evidence["other mark"] > 0)] = 0
         return np.column_stack([event, story])
+
+
+def _edition(report: Report) -> str:
+    """Which series of a known kind it is in, and of which day; or nothing."""
+    series = report.traits.series
+    if series is None or series.edition:
+        return ""
+    return f"{series.story.id} {datetime.fromtimestamp(report.moment, CHINA).date()}"

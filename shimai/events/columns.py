@@ -1,5 +1,6 @@
 """The columns of a report's row. Terms are hashed, so there is no vocabulary to keep or to outgrow."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from zlib import crc32
 
@@ -30,7 +31,7 @@ class Part(IntEnum):
     MARKS = 12  # 1 for each ordinal, code or date that names it: 第10次, MH370, 7·23
     SORTS = 13  # 1 for the pattern of each mark: 第#次
     DATES = 14  # 1 for each day of the month that the title and lead name
-    LEADGRAMS = 15
+    OPENING_GRAMS = 15  # 1 for each pair of characters in the title and lead
 
 
 WIDTH = len(Part) * PART_WIDTH
@@ -41,7 +42,5 @@ def column_of(term: str) -> int:
     return crc32(term.encode()) % PART_WIDTH
 
 
-def in_parts(columns: NDArray[np.integer], *parts: Part) -> NDArray[np.bool_]:
-    wanted = np.zeros(len(Part), np.bool_)
-    wanted[list(parts)] = True
-    return wanted[columns // PART_WIDTH]
+def columns_of(terms: Iterable[str]) -> Indices:
+    return np.fromiter(map(crc32, map(str.encode, terms)), np.intp) % PART_WIDTH

@@ -13,7 +13,7 @@ from shimai.events.reports import Report
 
 DAY_SECONDS = 86400
 
-COSINES = (Part.FEATURES, Part.TITLE, Part.OPENING, Part.ELEMENTS, Part.ACTORS, Part.PHRASES, Part.GRAMS, Part.LEADGRAMS)
+COSINES = (Part.FEATURES, Part.TITLE, Part.OPENING, Part.ELEMENTS, Part.ACTORS, Part.PHRASES, Part.GRAMS, Part.OPENING_GRAMS)
 # How much of the first part of one report is found in the second part of the other, and how much is not.
 # Look-alikes each have something of their own; what only one side has is just detail.
 COVERS = (
@@ -21,7 +21,7 @@ COVERS = (
     (Part.TITLE, Part.FEATURES),
     (Part.TITLE, Part.OPENING),
     (Part.OPENING, Part.FEATURES),
-    (Part.GRAMS, Part.LEADGRAMS),
+    (Part.GRAMS, Part.OPENING_GRAMS),
     (Part.HEADLINED, Part.NAMED),
     (Part.ACTORS, Part.NAMED),
     (Part.PLACES, Part.NAMED),

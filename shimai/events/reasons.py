@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from shimai.analysis import Analysis
-from shimai.events.columns import Indices, column_of
+from shimai.events.columns import Indices, columns_of
 from shimai.events.linking import Samples
 from shimai.events.matrices import compact, heaviest
 from shimai.events.neighbours import features_in
@@ -26,7 +26,7 @@ def reasons_for(
     shared = heaviest(features[rows].multiply(others @ features).tocsr().sorted_indices(), TERMS_NAMED)
     reasons = []
     for analysis, (start, end) in zip(analyses, pairwise(shared.indptr), strict=True):
-        terms = dict(zip(map(column_of, analysis.features), analysis.features, strict=True))
+        terms = dict(zip(columns_of(analysis.features).tolist(), analysis.features, strict=True))
         ranked = columns[shared.indices[start:end][np.argsort(-shared.data[start:end], kind="stable")]]
         words = [terms[column] for column in ranked.tolist() if column in terms]
         reasons.append(f"shares {', '.join(words)}" if words else "")
