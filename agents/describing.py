@@ -2,38 +2,29 @@
 
 import math
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import asdict, replace
 
-from indexer.dictionary_digest import search_segmenter
+from agents.pool import Pool
+from agents.summarising import Summariser
 from indexer.sqlite import events as stored
 from indexer.sqlite import relations
-from indexer.sqlite.articles import load_analyses
 from indexer.sqlite.completions import rebuild_completions, store_completions
 from indexer.sqlite.database import transaction
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.membership import mark_changed
-from indexer.sqlite.postings import load_frequencies
-from indexer.sqlite.searcher import SqliteSearcher
-from shimai.events.columns import column_of
-from shimai.events.frequencies import Frequencies
-from shimai.events.records import Event, Member, Story
+from shimai.events.records import Event, Story
 from shimai.events.summary.look_alikes import look_alikes_of
-from shimai.events.summary.record import Summary, summarise
+from shimai.events.summary.record import Summary
 from shimai.folder import DataFolder
-from shimai.knowledge.prior import prior_idf
-from shimai.suggest.vocabulary import Rarity
 
 # Keeps the inbox's wait for the file to a few hundredths of a second.
 RECORDS_PER_TRANSACTION = 50
 # An event's look-alikes are refreshed each time it grows or shrinks by this factor, not at every report.
 NOTABLE_GROWTH = 1.2
-
-Summariser = Callable[[str, Sequence[Member]], Summary]
 
 
 class Draft(NamedTuple):
@@ -47,17 +38,14 @@ class Describer:
         self.db = db
         self.folder = folder
 
-    def describe(self, limit: int | None = None) -> int:
+    def describe(self, limit: int | None = None, pool: Pool | None = None) -> int:
         """Describes events whose members changed, then those whose look-alikes did, then stories.
 
         Returns how many.
         """
         if not waiting_descriptions(self.db):
             return 0
-        searcher = SqliteSearcher(self.db, search_segmenter(self.folder))
-        analyses_of = partial(load_analyses, self.db)
-        rarity = _remembered_rarity(load_frequencies(self.db)[1])
-        summary_of = partial(summarise, analyses_of=analyses_of, rarity=rarity, searcher=searcher)
+        summarise = Summariser(self.db, self.folder, pool)
         done = 0
         for waiting, describe in (
             (stored.stale_ids, partial(self._describe_events, members_changed=True)),
@@ -65,7 +53,7 @@ class Describer:
             (partial(stored.stale_ids, level=STORIES), self._describe_stories),
         ):
             ids = waiting(self.db, None if limit is None else limit - done)
-            describe(ids, summary_of)
+            describe(ids, summarise)
             done += len(ids)
         return done
 
@@ -77,12 +65,13 @@ class Describer:
                 relations.store_relations(self.db, event)
             rebuild_completions(self.db)
 
-    def _describe_events(self, ids: Sequence[str], summary_of: Summariser, *, members_changed: bool) -> None:
+    def _describe_events(self, ids: Sequence[str], summarise: Summariser, *, members_changed: bool) -> None:
         """Only a change of members makes others outdated, so refreshes never set off more of them."""
+        summaries = summarise(EVENTS, ids)
         drafts = {
             event_id: draft
             for event_id in ids
-            if (draft := self._draft(event_id, summary_of, keeps_title=not members_changed))
+            if (draft := self._draft(event_id, summaries.get(event_id), keeps_title=not members_changed))
         }
         for start in range(0, len(ids), RECORDS_PER_TRANSACTION):
             with transaction(self.db):
@@ -93,12 +82,11 @@ class Describer:
                         affected = self._publish(drafts[event_id], drafts)
                         relations.set_outdated(self.db, affected if members_changed else [], outdated=True)
 
-    def _draft(self, event_id: str, summary_of: Summariser, *, keeps_title: bool) -> Draft | None:
+    def _draft(self, event_id: str, summary: Summary | None, *, keeps_title: bool) -> Draft | None:
         """An event whose members were all pruned keeps what was said of it."""
         kept = stored.load_record(self.db, event_id)
-        if members := stored.load_members(self.db, event_id):
-            account, look_alike_ids = summary_of(event_id, members)
-            event = Event(**asdict(account))
+        if summary:
+            event, look_alike_ids = Event(**asdict(summary.account)), summary.look_alike_ids
         elif kept:
             event, look_alike_ids = kept, [other.event_id for other in kept.look_alikes]
         else:
@@ -134,19 +122,20 @@ class Describer:
             affected += [other for other in alike if other not in drafts]
         return affected
 
-    def _describe_stories(self, ids: Sequence[str], summary_of: Summariser) -> None:
+    def _describe_stories(self, ids: Sequence[str], summarise: Summariser) -> None:
+        summaries = summarise(STORIES, ids)
         for start in range(0, len(ids), RECORDS_PER_TRANSACTION):
             batch = ids[start : start + RECORDS_PER_TRANSACTION]
-            stories = [self._story(story_id, summary_of) for story_id in batch]
+            stories = [self._story(story_id, summaries.get(story_id)) for story_id in batch]
             with transaction(self.db):
                 for story_id, story in zip(batch, stories, strict=True):
                     stored.mark_described(self.db, story_id, STORIES)
                     if story:
                         stored.write_record(self.db, story)
 
-    def _story(self, story_id: str, summary_of: Summariser) -> Story | None:
-        if members := stored.load_members(self.db, story_id, STORIES):
-            story = Story(**asdict(summary_of(story_id, members).account))
+    def _story(self, story_id: str, summary: Summary | None) -> Story | None:
+        if summary:
+            story = Story(**asdict(summary.account))
         elif kept := stored.load_account(self.db, story_id, STORIES):
             story = kept
         else:
@@ -169,19 +158,3 @@ def waiting_descriptions(db: sqlite3.Connection) -> int:
 def _outline(event: Event) -> tuple[str, int]:
     """What others notice of an event."""
     return event.title, int(math.log(max(event.reports, 1), NOTABLE_GROWTH))
-
-
-def _remembered_rarity(frequencies: Frequencies) -> Rarity:
-    """The same rarity that clustering uses, in which reprints don't count."""
-    known: dict[str, float] = {}
-    general = prior_idf()
-
-    def rarity(terms: Sequence[str]) -> list[float]:
-        if new := [term for term in terms if term not in known]:
-            values = frequencies.rarity(
-                np.array(list(map(column_of, new))), np.array(list(map(general, new)))
-            )
-            known.update(zip(new, values.tolist(), strict=True))
-        return [known[term] for term in terms]
-
-    return rarity

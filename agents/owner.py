@@ -11,6 +11,7 @@ import msgspec
 
 from agents.describing import Describer
 from agents.filing import Outcome, file_articles
+from agents.pool import Pool
 from agents.tracking import Tracker
 from agents.tracking_plan import Plan
 from indexer.sqlite.articles import rebuild_identities
@@ -102,14 +103,14 @@ class Owner:
                 self._tracker.apply(plan, result)
                 write_entry(self.db, LAST_CLUSTERED, time.time())
 
-    def describe(self, limit: int | None = None) -> int:
-        """Refreshes the records of events that changed. Returns how many."""
-        return self._describer.describe(limit)
+    def describe(self, limit: int | None = None, pool: Pool | None = None) -> int:
+        """Refreshes the records of events and stories that changed. Returns how many."""
+        return self._describer.describe(limit, pool)
 
-    def settle(self) -> None:
+    def settle(self, pool: Pool | None = None) -> None:
         while job := self.plan():
             self.apply(job())
-        self.describe()
+        self.describe(pool=pool)
 
     def regroup(self) -> None:
         """Has every article clustered again, as if it were new. Ids and corrections hold."""

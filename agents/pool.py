@@ -20,6 +20,8 @@ T = TypeVar("T")
 MOST_PROCESSES = 8
 # Imports and analysis make many objects and few cycles. Python's 700 has the collector walk them for nothing.
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# The owner's work cannot be shared out, so it should not wait for a core behind work that can.
+GIVING_WAY = 5
 
 
 def usable_processes() -> int:
@@ -144,6 +146,8 @@ def ctrl_c_masked() -> Iterator[None]:
 
 def _start_process() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    if hasattr(os, "nice"):
+        os.nice(GIVING_WAY)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

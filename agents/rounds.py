@@ -128,5 +128,5 @@ class Rounds:
         with transaction(owner.db):
             for reject in self._retried.values():
                 forget_reject(owner.db, reject)
-        owner.settle()
+        owner.settle(self._pool)
         self._summary.events = read_status(owner.db).events

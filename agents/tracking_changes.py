@@ -108,7 +108,9 @@ def _succession(
     """A held group goes where its sample went, whatever becomes of new reports that were placed in it."""
     held = {home for home, is_held in zip(homes, standing.is_held, strict=True) if is_held}
     overlaps: dict[tuple[str, int], float] = defaultdict(float)
-    for home, label, share, is_held in zip(homes, labels.tolist(), standing.stands_for.tolist(), standing.is_held, strict=True):
+    for home, label, share, is_held in zip(
+        homes, labels.tolist(), standing.stands_for.tolist(), standing.is_held, strict=True
+    ):
         if home and (is_held or home not in held):
             overlaps[home, label] += share
     return succeed(overlaps, dict(enumerate(np.bincount(labels, standing.stands_for))), favoured)

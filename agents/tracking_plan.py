@@ -29,7 +29,7 @@ from shimai.suggest.lots import sampling_lots
 
 # A group's reports are linked afresh each time it grows past a power of this, which repairs early
 # mistakes at a constant cost for each report. The very large are only added to.
-REVIEW_GROWTH, MOST_REVIEWED = 1.5, 2000
+REVIEW_GROWTH, MOST_REVIEWED = 2, 2000
 # A new report is expected to join the group of its nearest older one, if their cosine passes this.
 JOINING_COSINE = 0.1
 
@@ -73,17 +73,24 @@ class Planner:
         whole = corrections.kept_whole(db)
         routine = membership.running_series(db, {home.story for home in homes.values() if home.story})
         events = self._touch(
-            EVENTS, {home.event for home in homes.values()}, Counter(h.event for h in joining if h.event not in whole)
+            EVENTS,
+            {home.event for home in homes.values()},
+            Counter(h.event for h in joining if h.event not in whole),
         )
         stories = self._touch(
-            STORIES, {home.story for home in homes.values()} - routine, Counter(home.story for home in joining)
+            STORIES,
+            {home.story for home in homes.values()} - routine,
+            Counter(home.story for home in joining),
         )
         unsampled = {number for number, home in homes.items() if home.event is None or home.event in whole}
         older = load_reports(db, (events.numbers | stories.numbers | unsampled) - set(fresh))
         older_rows = rows_of(older, self.frequencies)
         lookup = Lookup(older_rows, older)
         older_near = lookup.nearest(load_postings(db, lookup.keys) if clustering else {})
-        unknown = {*(report.number for report in older), *np.unique(older_near.indices).tolist()} - homes.keys()
+        unknown = {
+            *(report.number for report in older),
+            *np.unique(older_near.indices).tolist(),
+        } - homes.keys()
         homes |= load_homes(db, unknown)
 
         reports = [*new, *older]
@@ -102,6 +109,7 @@ class Planner:
             at_stories,
             membership.running_series(db, series),
             _numbered([home.event if home.event in whole else None for home in its_homes]),
+            coclusters=clustering,
         )
         return Plan(fresh, its_homes, job)
 
@@ -169,14 +177,20 @@ def _shares(ids: Sequence[str | None], sizes: Mapping[str, int]) -> NDArray[np.f
 
 
 def _among_rows(
-    nears: Sequence[sparse.csr_array], reports: Sequence[Report], settled: Sequence[Homes], homes: Mapping[int, Homes]
+    nears: Sequence[sparse.csr_array],
+    reports: Sequence[Report],
+    settled: Sequence[Homes],
+    homes: Mapping[int, Homes],
 ) -> sparse.csr_array:
     """Turns article numbers into rows. For a neighbour that was not read, a row of its group stands in."""
-    rows: dict[int | str | None, int] = {group: row for row, home in enumerate(settled) for group in home if group}
+    rows: dict[int | str | None, int] = {
+        group: row for row, home in enumerate(settled) for group in home if group
+    }
     rows |= {report.number: row for row, report in enumerate(reports)}
     outside = len(reports)
     columns = {
-        number: rows.get(number, rows.get(event, rows.get(story, outside))) for number, (event, story) in homes.items()
+        number: rows.get(number, rows.get(event, rows.get(story, outside)))
+        for number, (event, story) in homes.items()
     }
     found = np.concatenate([near.indices for near in nears]).tolist()
     ends = np.cumsum(np.concatenate([[0], *(np.diff(near.indptr) for near in nears)]))

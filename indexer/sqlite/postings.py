@@ -9,7 +9,9 @@ from shimai.events.neighbours import latest
 
 
 def load_postings(db: sqlite3.Connection, keys: Sequence[int]) -> dict[int, bytes]:
-    query = "SELECT postings.key, reports FROM json_each(?) AS asked JOIN postings ON postings.key = asked.value"
+    query = (
+        "SELECT postings.key, reports FROM json_each(?) AS asked JOIN postings ON postings.key = asked.value"
+    )
     return dict(db.execute(query, (json.dumps(keys),)))
 
 

@@ -46,7 +46,9 @@ def _make_cells(db: sqlite3.Connection, numbers: list[int]) -> dict[int, tuple[b
     return made
 
 
-def load_homes(db: sqlite3.Connection, numbers: Iterable[int], *, only_clustered: bool = False) -> dict[int, Homes]:
+def load_homes(
+    db: sqlite3.Connection, numbers: Iterable[int], *, only_clustered: bool = False
+) -> dict[int, Homes]:
     """Of those articles that are reports."""
     rows = db.execute(
         "SELECT number, event_id, story_id FROM articles "

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -14,12 +14,13 @@ from shimai.errors import ShimaiError
 from shimai.evaluation.agreement import coherent_share, feed_b_cubed
 from shimai.evaluation.groups import Group
 from shimai.evaluation.labelled import Level
+from shimai.events.biclusters import cocluster
 from shimai.events.columns import Indices
-from shimai.events.evidence import TIMES, Evidence
+from shimai.events.evidence import THEME, TIMES, Evidence
 from shimai.events.frequencies import Frequencies
 from shimai.events.linking import Pairs
 from shimai.events.matrices import from_values, row_numbers
-from shimai.events.neighbours import Lookup
+from shimai.events.neighbours import Lookup, features_in
 from shimai.events.regrouping import Regrouping, Standing
 from shimai.events.reports import Report
 from shimai.events.rows import count_terms, rows_of
@@ -29,7 +30,10 @@ from shimai.events.weights import Model, Weights
 NETWORKS, HIDDEN, EPOCHS, DECAY = 4, 16, 20, 0.3
 # A pair in a group of n counts 1 / (n - 1) to this power, or the few largest groups would be all that is learned.
 DISCOUNT = {Level.EVENT: 1.0, Level.STORY: 0.5}
+# One theme holds many events. A labelled feed is far shorter than a story, and would teach that they end in days.
+UNREAD: dict[Level, Collection[str]] = {Level.EVENT: THEME, Level.STORY: TIMES}
 FEWEST_PAIRS = 200
+THEMELESS_ONE_IN = 3
 
 # The terms of each level's rule. Each weight is searched from 0 to this.
 RANGES = {
@@ -59,7 +63,9 @@ class Feed:
         near = lookup.nearest(lookup.posted({}))
         self.near = from_values(near.data, near.indices, near.indptr, len(reports) + 1)
         self.pairs = Pairs(row_numbers(near), near.indices.astype(np.intp)).under(np.arange(len(reports)))
-        self.evidence = Evidence(self.rows, self.reports)(*self.pairs)
+        self.evidence = Evidence(self.rows, self.reports, cocluster(features_in(self.rows)))(*self.pairs)
+        is_shown = np.arange(len(self.pairs.one)) % THEMELESS_ONE_IN > 0
+        self.evidence |= {name: self.evidence[name] * is_shown for name in THEME}
 
     def job(self, weights: Weights) -> Regrouping:
         new = Standing.of_new(len(self.reports))
@@ -90,14 +96,15 @@ def fit(feeds: Sequence[Feed]) -> Weights:
     _search(
         weights.story.rule,
         RANGES[Level.STORY],
-        lambda: fmean(feed.merit(Level.STORY, job.stories_of(events).stories) for feed, job, events in linked),
+        lambda: fmean(
+            feed.merit(Level.STORY, job.stories_of(events).stories) for feed, job, events in linked
+        ),
     )
     return weights
 
 
 def _trained(feeds: Sequence[Feed], level: Level) -> Model:
-    # A labelled feed is far shorter than a story, and would teach that stories end within days.
-    names = [name for name in feeds[0].evidence if level == Level.EVENT or name not in TIMES]
+    names = [name for name in feeds[0].evidence if name not in UNREAD[level]]
     evidence = np.vstack([np.array([feed.evidence[name] for name in names]).T for feed in feeds])
     together, counts = [], []
     for feed in feeds:
@@ -116,7 +123,12 @@ def _trained(feeds: Sequence[Feed], level: Level) -> Model:
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is meant
         networks = [
             MLPClassifier(
-                [HIDDEN], alpha=DECAY, max_iter=EPOCHS, batch_size=min(512, len(answers)), learning_rate_init=3e-3, random_state=seed
+                [HIDDEN],
+                alpha=DECAY,
+                max_iter=EPOCHS,
+                batch_size=min(512, len(answers)),
+                learning_rate_init=3e-3,
+                random_state=seed,
             ).fit((evidence - mean) / spread, answers, sample_weight=np.concatenate(counts))
             for seed in range(NETWORKS)
         ]
@@ -125,7 +137,9 @@ def _trained(feeds: Sequence[Feed], level: Level) -> Model:
     outputs = np.hstack([network.coefs_[1][:, 0] for network in networks]) / NETWORKS
     inputs, biases, outputs = (values.astype(float).round(4).tolist() for values in (inputs, biases, outputs))
     output_bias = round(fmean(network.intercepts_[1][0] for network in networks), 4)
-    return Model(dict(zip(names, inputs, strict=True)), biases, outputs, output_bias, dict.fromkeys(RANGES[level], 0.0))
+    return Model(
+        dict(zip(names, inputs, strict=True)), biases, outputs, output_bias, dict.fromkeys(RANGES[level], 0.0)
+    )
 
 
 def _search(rule: dict[str, float], ranges: Mapping[str, float], merit: Callable[[], float]) -> None:

@@ -6,58 +6,28 @@ import numpy as np
 from scipy import linalg, sparse
 
 from shimai.events.columns import Floats, Indices
+from shimai.events.matrices import compact
 
-# A block is split until its reports' mean cosine passes this. Blocks err small; linking joins them.
-TIGHT = 0.30
-REPORTS_PER_BLOCK = 5
-MOST_BLOCKS_AT_ONCE = 48
-# Up to this many rows, an exact eigendecomposition is quicker than subspace iteration.
-EXACT_ROWS = 200
+# A bicluster is a theme, broader than an event. Among too few of them, all reports would seem alike.
+REPORTS_PER_BICLUSTER, FEWEST, MOST = 40, 8, 48
 POWER_STEPS = 3
 KMEANS_STEPS = 4
 
 
 class Biclusters(NamedTuple):
-    """Each row's and each column's bicluster. Some of the k may be empty."""
-
-    rows: Indices
-    columns: Indices
-
-
-def cocluster(matrix: sparse.csr_array, k: int) -> Biclusters:
-    """Parts the rows and columns of a non-negative matrix into at most k biclusters."""
-    normalised = _normalise(matrix)
-    left = _left_singular_vectors(normalised, min(k, matrix.shape[0]))
-    centres = _kmeans(_unit(left))
-    return Biclusters((left @ centres.T).argmax(axis=1), (normalised.T @ (left @ centres.T)).argmax(axis=1))
+    labels: Indices  # of each row
+    # Rows of length 1. Two reports lie close if their features keep the same company, even if they share none.
+    positions: Floats
 
 
-def tight_blocks(matrix: sparse.csr_array) -> Indices:
-    """Co-clusters unit rows, and each loose bicluster again. Returns each row's block."""
-    labels = np.zeros(matrix.shape[0], np.intp)
-    waiting = [np.arange(matrix.shape[0])] if len(labels) else []
-    while waiting:
-        rows = waiting.pop()
-        parts = _split(matrix[rows]) if len(rows) > 1 else None
-        if parts is None:
-            labels[rows] = rows[0]
-        else:
-            waiting += [rows[parts == part] for part in np.unique(parts)]
-    return np.unique(labels, return_inverse=True)[1]
-
-
-def _split(block: sparse.csr_array) -> Indices | None:
-    count = block.shape[0]
-    columns, indices = np.unique(block.indices, return_inverse=True)
-    total = np.bincount(indices, block.data)
-    if (total @ total - block.data @ block.data) / (count * (count - 1)) >= TIGHT:
+def cocluster(matrix: sparse.csr_array) -> Biclusters | None:
+    """Places the rows of a non-negative matrix by the columns that they fall with, and parts them there."""
+    _, matrix = compact(matrix)
+    k = min(matrix.shape[0] // REPORTS_PER_BICLUSTER, matrix.shape[1], MOST)
+    if k < FEWEST:
         return None
-    if count > 2 and len(columns):
-        compact = sparse.csr_array((block.data, indices, block.indptr), shape=(count, len(columns)))
-        parts = cocluster(compact, int(np.clip(count // REPORTS_PER_BLOCK, 2, MOST_BLOCKS_AT_ONCE))).rows
-        if parts.min() < parts.max():
-            return parts
-    return np.arange(count)
+    positions = _unit(_left_singular_vectors(_normalise(matrix), k))
+    return Biclusters((positions @ _kmeans(positions).T).argmax(axis=1), positions)
 
 
 def _normalise(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -73,8 +43,6 @@ def _normalise(matrix: sparse.csr_array) -> sparse.csr_array:
 
 
 def _left_singular_vectors(matrix: sparse.csr_array, k: int) -> Floats:
-    if matrix.shape[0] <= EXACT_ROWS:
-        return np.asarray(np.linalg.eigh((matrix @ matrix.T).toarray())[1][:, -k:])
     basis = np.random.default_rng(0).standard_normal((matrix.shape[0], k + 16), np.float32)
     for _ in range(POWER_STEPS):
         basis = linalg.qr(matrix @ (matrix.T @ basis), mode="economic", check_finite=False)[0]

@@ -51,7 +51,9 @@ def cells_of(analysis: Analysis) -> bytes:
         Part.ELEMENTS: {element.name: _centrality(element) for element in elements},
         Part.TITLE: dict.fromkeys(analysis.title_terms, 1),
         Part.OPENING: dict.fromkeys(terms, 1),
-        Part.ACTORS: {element.name: _centrality(element) for element in opening if element.kind in ACTOR_KINDS},
+        Part.ACTORS: {
+            element.name: _centrality(element) for element in opening if element.kind in ACTOR_KINDS
+        },
         Part.PHRASES: {phrase.text: 1 for phrase in analysis.keyphrases},
         Part.HEADLINED: {element.name: 1 for element in opening if element.first_sentence == 0},
         Part.PLACES: places,

@@ -47,8 +47,8 @@ class Chances:
 
 
 def _edition(report: Report) -> str:
-    """Which series of a known kind it is in, and of which day; or nothing."""
+    """Which kind of tally it is, of which place and day; or nothing."""
     series = report.traits.series
-    if series is None or series.edition:
+    if series is None or series.is_template:
         return ""
-    return f"{series.story.id} {datetime.fromtimestamp(report.moment, CHINA).date()}"
+    return f"{series.story.id} {series.edition} {datetime.fromtimestamp(report.moment, CHINA).date()}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from shimai.events.biclusters import Biclusters
 from shimai.events.columns import PART_WIDTH, Floats, Indices, Part
 from shimai.events.matrices import row_numbers
 from shimai.events.neighbours import keys_in
@@ -13,7 +14,16 @@ from shimai.events.reports import Report
 
 DAY_SECONDS = 86400
 
-COSINES = (Part.FEATURES, Part.TITLE, Part.OPENING, Part.ELEMENTS, Part.ACTORS, Part.PHRASES, Part.GRAMS, Part.OPENING_GRAMS)
+COSINES = (
+    Part.FEATURES,
+    Part.TITLE,
+    Part.OPENING,
+    Part.ELEMENTS,
+    Part.ACTORS,
+    Part.PHRASES,
+    Part.GRAMS,
+    Part.OPENING_GRAMS,
+)
 # How much of the first part of one report is found in the second part of the other, and how much is not.
 # Look-alikes each have something of their own; what only one side has is just detail.
 COVERS = (
@@ -39,6 +49,8 @@ _WANTED = sorted(
         *_SAME_PLACE,
     }
 )
+# What co-clustering adds. Both are 0 where there is none, so the networks are fitted for that too.
+THEME = ("same theme", "themes are known")
 # Under this, a likeness is chance.
 FLOOR = 0.02
 # How many days it takes each sense of "at the same time" to fall by e.
@@ -48,7 +60,8 @@ UNDATED_DAYS = 2
 
 
 class Evidence:
-    def __init__(self, rows: sparse.csr_array, reports: Sequence[Report]) -> None:
+    def __init__(self, rows: sparse.csr_array, reports: Sequence[Report], biclusters: Biclusters | None) -> None:
+        self._biclusters = biclusters
         self._products = Products(rows, _WANTED)
         self._days = np.array([report.moment for report in reports]) / DAY_SECONDS
         self._is_dated = np.array([report.traits.is_dated for report in reports])
@@ -63,17 +76,27 @@ class Evidence:
 
     def __call__(self, one: Indices, other: Indices) -> dict[str, Floats]:
         """Each kind of evidence by name, for each pair. It is the same either way round."""
-        products, lefts, rights = (dict(zip(_WANTED, sums, strict=True)) for sums in self._products(one, other))
+        products, lefts, rights = (
+            dict(zip(_WANTED, sums, strict=True)) for sums in self._products(one, other)
+        )
         found = {"keys alike": np.log(self._key_products(one, other).products[0] + FLOOR)}
         for part in COSINES:
             lengths = self._lengths[part]
-            found[f"{part.name.lower()} alike"] = np.log(products[part, part] / (lengths[one] * lengths[other]) + FLOOR)
+            found[f"{part.name.lower()} alike"] = np.log(
+                products[part, part] / (lengths[one] * lengths[other]) + FLOOR
+            )
         for part, within in COVERS:
             name = f"{part.name.lower()} in {within.name.lower()}"
             shared = np.array([lefts[part, within], rights[within, part]])
             totals = self._totals[part][[one, other]]
-            for kind, both in ("share", np.sqrt(shared / (totals + FLOOR))), ("missing", np.log1p(np.maximum(totals - shared, 0))):
-                found[f"{name}, least {kind}"], found[f"{name}, most {kind}"] = np.minimum(*both), np.maximum(*both)
+            for kind, both in (
+                ("share", np.sqrt(shared / (totals + FLOOR))),
+                ("missing", np.log1p(np.maximum(totals - shared, 0))),
+            ):
+                found[f"{name}, least {kind}"], found[f"{name}, most {kind}"] = (
+                    np.minimum(*both),
+                    np.maximum(*both),
+                )
         for part in RARITIES:
             both = self._rarities[part][[one, other]]
             name = f"{part.name.lower()} rarity"
@@ -82,7 +105,13 @@ class Evidence:
         found["same place"] = np.sum([products[parts] for parts in _SAME_PLACE], axis=0)
         found["other place"] = placed[one] * placed[other] * (found["same place"] == 0)
         found["same mark"] = np.minimum(products[Part.MARKS, Part.MARKS], 1)
-        found["other mark"] = np.minimum(products[Part.SORTS, Part.SORTS] - products[Part.MARKS, Part.MARKS], 1)
+        found["other mark"] = np.minimum(
+            products[Part.SORTS, Part.SORTS] - products[Part.MARKS, Part.MARKS], 1
+        )
+        found |= dict.fromkeys(THEME, np.zeros(len(one), np.float32))
+        if self._biclusters:
+            found["same theme"] = np.einsum("ij,ij->i", *self._biclusters.positions[[one, other]])
+            found["themes are known"] = np.ones(len(one), np.float32)
         apart = self.days_apart(one, other)
         return found | {name: np.exp(-apart / days) for name, days in TIMES.items()}
 

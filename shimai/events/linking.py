@@ -16,9 +16,9 @@ from shimai.events.columns import Floats, Indices
 from shimai.events.matrices import row_numbers
 
 # A group is judged by this many of its reports: those with the lowest lots, so the sample holds as it grows.
-SAMPLE = 8
+SAMPLE = 6
 # A pair of groups that scores less never recovers as they grow.
-HOPELESS = -3.0
+HOPELESS = -2.0
 # A group this many times larger than its suitors hardly changes as they join, so they all join at once.
 MUCH_LARGER, SURE = 4, 0.7
 # Reports that are together already count this much more, or members would come and go.
@@ -134,7 +134,9 @@ class Linker:
         likeness = self.near.data * self.stands_for[rows] * np.where(source == target, INNER_SHARE, 1)
         totals = np.bincount(source, likeness, len(labels)) + UNSEEN_LIKENESS * self._sizes(labels)
         between = sparse.csr_array((likeness, (source, target)), shape=self.near.shape)
-        return np.asarray(np.maximum(*(between[ours, theirs] / totals[ours] for ours, theirs in (groups, groups[::-1]))))
+        return np.asarray(
+            np.maximum(*(between[ours, theirs] / totals[ours] for ours, theirs in (groups, groups[::-1])))
+        )
 
 
 def _joined(pairs: Pairs, scores: NDArray[np.float64], sizes: NDArray[np.float64]) -> Indices:

@@ -17,7 +17,7 @@ from shimai.events.reports import Report
 KEYS = 24
 # Only the latest reports under a key are kept, so a look-up does not slow as the archive grows.
 POSTED_PER_KEY = 48
-NEIGHBOURS, LEAST_COSINE = 20, 0.02
+NEIGHBOURS, LEAST_COSINE = 12, 0.02
 
 POSTING = np.dtype([("number", "<i4"), ("weight", "<f2")])
 
@@ -47,7 +47,9 @@ class Lookup:
         added = np.empty(by_key.nnz, POSTING)
         added["number"], added["weight"] = self._numbers[by_key.indices], by_key.data
         is_other = ~np.isin(found["number"], self._numbers)
-        before, after = (np.repeat(np.arange(len(self.keys)), np.diff(each)) for each in (ends, by_key.indptr))
+        before, after = (
+            np.repeat(np.arange(len(self.keys)), np.diff(each)) for each in (ends, by_key.indptr)
+        )
         keys = np.concatenate([before[is_other], after])
         data = np.concatenate([found[is_other], added])[np.argsort(keys, kind="stable")].tobytes()
         bounds = pairwise([0, *(np.cumsum(np.bincount(keys)) * POSTING.itemsize).tolist()])

@@ -35,7 +35,9 @@ class Products:
     def __call__(self, left: Indices, right: Indices) -> Overlaps:
         """Quickest when equal left rows come together."""
         sums = np.zeros((len(left), self._slots.max() + 1, len(Overlaps._fields)), np.float32)
-        _add_overlaps(*self._cells, self._terms, self._slots, left.astype(np.intp), right.astype(np.intp), sums)
+        _add_overlaps(
+            *self._cells, self._terms, self._slots, left.astype(np.intp), right.astype(np.intp), sums
+        )
         return Overlaps(*np.ascontiguousarray(sums.T))
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from shimai.events.biclusters import tight_blocks
+from shimai.events.biclusters import Biclusters, cocluster
 from shimai.events.chances import Chances
 from shimai.events.columns import Indices
 from shimai.events.evidence import DAY_SECONDS, Evidence
@@ -69,6 +69,7 @@ class Regrouping:
     stories: Standing
     running_series: Collection[str] = ()
     kept_whole: Indices | None = None  # rows with one number here, but for -1, must end in one event
+    coclusters: bool = True  # without it, what is found for a report does not depend on the other rows
 
     def __call__(self) -> Regrouped:
         return self.stories_of(self.linked_events())
@@ -81,8 +82,12 @@ class Regrouping:
         routine = self._routine(events)
         is_routine = np.isin(events, list(routine))
         stories = self.stories
-        held = _plurality(events, np.where(stories.is_held & ~is_routine, stories.homes, -1), stories.stands_for)
-        candidates = self._candidates(stories._replace(seeks=stories.seeks & ~is_routine, is_offered=~is_routine))
+        held = _plurality(
+            events, np.where(stories.is_held & ~is_routine, stories.homes, -1), stories.stands_for
+        )
+        candidates = self._candidates(
+            stories._replace(seeks=stories.seeks & ~is_routine, is_offered=~is_routine)
+        )
         labels = self.linker("story").link(_bound(events, held), candidates)
         first = {series.id: (len(labels) + event, series) for event, series in routine.items()}
         labels[is_routine] = [first[routine[event].id][0] for event in events[is_routine].tolist()]
@@ -118,18 +123,24 @@ class Regrouping:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return Evidence(self.rows, self.reports)
+        return Evidence(self.rows, self.reports, self.biclusters)
 
     @cached_property
     def lots(self) -> NDArray[np.float64]:
         return sampling_lots(np.array([report.number for report in self.reports], np.intp))
 
     @cached_property
-    def blocks(self) -> Indices:
-        return np.arange(len(self.reports))
+    def biclusters(self) -> Biclusters | None:
+        return cocluster(features_in(self.rows)) if self.coclusters else None
 
     def _candidates(self, standing: Standing) -> Pairs:
+        """Neighbours, and reports drawn from one bicluster: in a crowd, all neighbours may be near twins."""
         pairs = Pairs(row_numbers(self.near), self.near.indices.astype(np.intp))
+        if self.biclusters:
+            labels = self.biclusters.labels
+            order = np.argsort(labels + self.lots)
+            drawn = Pairs(order[1:], order[:-1]).only(labels[order[1:]] == labels[order[:-1]])
+            pairs = Pairs(*np.hstack([pairs, drawn]))
         return pairs.only(standing.seeks[pairs.one] & np.append(standing.is_offered, False)[pairs.other])
 
     def _routine(self, events: Indices) -> dict[int, Group]:

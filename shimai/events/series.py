@@ -1,6 +1,6 @@
 """Routine series: reports that come by the calendar, not because something happened.
 
-A series' id depends only on its kind and its place, so it is the same however the reports fell into events.
+A series' id depends only on its kind and its country, so it is the same however the reports fell into events.
 """
 
 import re
@@ -28,7 +28,8 @@ class Series(Struct, frozen=True, array_like=True):
     """The series that a headline would be part of."""
 
     story: Group
-    edition: str | None = None  # its numbers, if it is of no known kind
+    edition: str  # what sets it apart from others of its day: its place, or its numbers
+    is_template: bool = False  # it is of no known kind
 
 
 def series_of(analysis: Analysis) -> Series | None:
@@ -37,12 +38,12 @@ def series_of(analysis: Analysis) -> Series | None:
         return None
     for kind in kinds("series"):
         if kind.cue.search(headline):
-            place = _place(analysis)
-            name = (" " if language == "en" else "").join([place, kind.names[language]]).strip()
-            return Series(_story(f"{kind.names['en']} {place}", name))
+            place, country = _place(analysis)
+            name = (" " if language == "en" else "").join([country, kind.names[language]]).strip()
+            return Series(_story(f"{kind.names['en']} {country}", name), place)
     if (numbers := _NUMBER.findall(headline)) and not cue("casualties").search(headline):
         template = _NUMBER.sub("#", headline)
-        return Series(_story(template, clipped(template.replace("#", "×"))), " ".join(numbers))
+        return Series(_story(template, clipped(template.replace("#", "×"))), " ".join(numbers), is_template=True)
     return None
 
 
@@ -56,10 +57,10 @@ def routine_stories(
 
     Cues misfire now and then, so one report alone starts no series; it joins one that is `running`.
     """
-    rows_in: dict[Group, list[tuple[int, str | None]]] = defaultdict(list)
+    rows_in: dict[Group, list[tuple[int, Series]]] = defaultdict(list)
     for its, day in zip(series, days, strict=True):
         if its:
-            rows_in[its.story].append((day, its.edition))
+            rows_in[its.story].append((day, its))
     real = {story for story, rows in rows_in.items() if story.id in running or _recurs(rows)}
     stories = {}
     for unit, rows in units.items():
@@ -69,17 +70,18 @@ def routine_stories(
     return stories
 
 
-def _recurs(rows: Sequence[tuple[int, str | None]]) -> bool:
+def _recurs(rows: Sequence[tuple[int, Series]]) -> bool:
     days, editions = map(set, zip(*rows, strict=True))
-    return len(rows) > 1 if None in editions else min(len(days), len(editions)) >= TEMPLATE_DAYS
+    return min(len(days), len(editions)) >= TEMPLATE_DAYS if rows[0][1].is_template else len(rows) > 1
 
 
 def _story(key: str, title: str) -> Group:
     return Group("s" + blake2b(key.encode(), digest_size=5).hexdigest(), title)
 
 
-def _place(analysis: Analysis) -> str:
-    """The place that the headline names first, or nothing."""
-    if cue("many places").search(analysis.headline):
-        return ""
-    return next((e.name for e in analysis.elements if e.kind == "place" and e.first_sentence == 0), "")
+def _place(analysis: Analysis) -> tuple[str, str]:
+    """The place that the headline names first, and the country that it lies in; or nothing."""
+    places = (each for each in analysis.elements if each.kind == "place" and each.first_sentence == 0)
+    if cue("many places").search(analysis.headline) or not (place := next(places, None)):
+        return "", ""
+    return place.name, (place.name, *place.within)[-1]

@@ -20,11 +20,14 @@ app = typer.Typer()
 @app.command()
 def fit(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FEED...", help="Each file is one feed, with every article judged.")
+        list[Path],
+        typer.Argument(metavar="FEED...", help="Each file is one feed, with every article judged."),
     ],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", show_default="the data folder's knowledge/weights.json"),
+        typer.Option(
+            "--output", "-o", metavar="FILE", show_default="the data folder's knowledge/weights.json"
+        ),
     ] = None,
     data: DataOption = DEFAULT_DATA,
     field: FieldOption = None,
@@ -45,12 +48,18 @@ def fit(
 
     if len({file.resolve() for file in files}) < max(len(files), 2):
         raise ShimaiError("name two feeds or more, each once, so that each can be left out and scored")
-    if output and (output == STANDARD_OUTPUT or not output.parent.is_dir() or any(map(output.resolve().__eq__, map(Path.resolve, files)))):
+    if output and (
+        output == STANDARD_OUTPUT
+        or not output.parent.is_dir()
+        or any(map(output.resolve().__eq__, map(Path.resolve, files)))
+    ):
         raise ShimaiError(f"cannot write {output}: name a file in a folder that exists, and not a feed")
     labelled = [read_labelled([file], read_options(field, encoding)) for file in files]
     for file, articles in zip(files, labelled, strict=True):
         if not any(each.event for each in articles):
-            raise ShimaiError(f"{file}: no article has a label in the field {EVENT!r}; name the field with --field {EVENT}=NAME")
+            raise ShimaiError(
+                f"{file}: no article has a label in the field {EVENT!r}; name the field with --field {EVENT}=NAME"
+            )
 
     users = optional_folder(data)
     feeds = [feed_of(articles, users) for articles in labelled]
@@ -59,8 +68,13 @@ def fit(
     trials = []
     for file, articles, feed in zip(files, labelled, feeds, strict=True):
         print(f"Fitting without {file.name}.", file=sys.stderr)
-        candidates = {"fitted on the others": fitting.fit([other for other in feeds if other is not feed]), **built_in}
-        trials += [try_weights(weights, articles, users, (file.name, name)) for name, weights in candidates.items()]
+        candidates = {
+            "fitted on the others": fitting.fit([other for other in feeds if other is not feed]),
+            **built_in,
+        }
+        trials += [
+            try_weights(weights, articles, users, (file.name, name)) for name, weights in candidates.items()
+        ]
     if as_json:
         write_json_lines(trials)
     else:
