@@ -1,4 +1,4 @@
-"""The owner's two speeds: a report joins a known event or story at once; clustering finds and repairs them."""
+"""The owner's two speeds: a report joins a known event or story at once; clustering finds and mends them."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -39,7 +39,7 @@ class Tracker:
         return not self._counted_to and any_clustered(self._db)
 
     def place_at_once(self, numbers: list[int]) -> None:
-        """Reports are compared only with what clustering has seen, so one's place does not depend on another's."""
+        """A report is compared only with what clustering has seen, so batches change nothing."""
         if reports := load_reports(self._db, numbers):
             planner = Planner(self._db, self._frequencies, self._weights)
             place_new_reports(self._db, planner.plan(numbers, reports, clustering=False), len(reports))

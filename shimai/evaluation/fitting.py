@@ -28,9 +28,10 @@ from shimai.events.weights import Model, Weights
 
 # Several small networks, averaged, vary less from feed to feed than one larger one.
 NETWORKS, HIDDEN, EPOCHS, DECAY = 4, 16, 20, 0.3
-# A pair in a group of n counts 1 / (n - 1) to this power, or the few largest groups would be all that is learned.
+# A pair in a group of n counts 1 / (n - 1) to this power, or only the largest groups would be learned.
 DISCOUNT = {Level.EVENT: 1.0, Level.STORY: 0.5}
-# One theme holds many events. A labelled feed is far shorter than a story, and would teach that they end in days.
+# One theme holds many events. A labelled feed is far shorter than a story, and would teach that stories
+# end within days.
 UNREAD: dict[Level, Collection[str]] = {Level.EVENT: THEME, Level.STORY: TIMES}
 FEWEST_PAIRS = 200
 THEMELESS_ONE_IN = 3
@@ -41,6 +42,8 @@ RANGES = {
     Level.STORY: {"base": 2.5, "size": 1.0, "attraction": 12.0, "same days": 1.5, "same weeks": 1.5},
 }
 ROUNDS, TRIALS, BEST_KEPT = 2, 32, 12
+# The rule for stories must also serve those who follow a few matters and get no other news.
+FOLLOWED_SIZE, FOCUSED_SHARE = 5, 0.5
 # The largest events are the ones that people read, so their being one thing counts this much beside F1.
 COHERENCE = {Level.EVENT: 0.1, Level.STORY: 0.0}
 
@@ -67,6 +70,16 @@ class Feed:
         is_shown = np.arange(len(self.pairs.one)) % THEMELESS_ONE_IN > 0
         self.evidence |= {name: self.evidence[name] * is_shown for name in THEME}
 
+    def focused(self) -> "Feed":
+        """What a crawler would bring that follows only the feed's larger stories."""
+        labels = self.true_labels(Level.STORY)
+        rows = np.flatnonzero(np.bincount(labels)[labels] >= FOLLOWED_SIZE).tolist()
+        kept = {article_id for row in rows for article_id in self.article_ids[row]}
+        truths = {
+            level: {key: truth[key] for key in truth if key in kept} for level, truth in self.truths.items()
+        }
+        return Feed([self.reports[row] for row in rows], [self.article_ids[row] for row in rows], truths)
+
     def job(self, weights: Weights) -> Regrouping:
         new = Standing.of_new(len(self.reports))
         return Regrouping(weights, self.rows, self.reports, self.near, new, new)
@@ -76,7 +89,7 @@ class Feed:
         return np.unique(names, return_inverse=True)[1]
 
     def merit(self, level: Level, labels: Indices) -> float:
-        members = defaultdict(list)
+        members: dict[int, list[str]] = defaultdict(list)
         for label, ids in zip(labels.tolist(), self.article_ids, strict=True):
             members[label] += ids
         groups, truth = [Group("", "", ids) for ids in members.values() if len(ids) > 1], self.truths[level]
@@ -92,12 +105,15 @@ def fit(feeds: Sequence[Feed]) -> Weights:
         RANGES[Level.EVENT],
         lambda: fmean(feed.merit(Level.EVENT, job.linked_events()) for feed, job in jobs),
     )
+    focused = [part for feed in feeds if (part := feed.focused()).reports]
+    shares = [1.0] * len(feeds) + [FOCUSED_SHARE] * len(focused)
+    jobs += [(feed, feed.job(weights)) for feed in focused]
     linked = [(feed, job, job.linked_events()) for feed, job in jobs]
     _search(
         weights.story.rule,
         RANGES[Level.STORY],
         lambda: fmean(
-            feed.merit(Level.STORY, job.stories_of(events).stories) for feed, job, events in linked
+            [feed.merit(Level.STORY, job.stories_of(events).stories) for feed, job, events in linked], shares
         ),
     )
     return weights
@@ -115,7 +131,7 @@ def _trained(feeds: Sequence[Feed], level: Level) -> Model:
     answers = np.concatenate(together)
     if (fewest := min(answers.sum(), (~answers).sum())) < FEWEST_PAIRS:
         raise ShimaiError(
-            f"too few labels to fit on: it takes {FEWEST_PAIRS} pairs of like articles that are of one {level}, "
+            f"too few labels to fit on: it takes {FEWEST_PAIRS} pairs of like articles of one {level}, "
             f"and as many that are not, and there are {fewest}"
         )
     mean, spread = evidence.mean(axis=0), evidence.std(axis=0) + 1e-3

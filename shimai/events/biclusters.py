@@ -16,7 +16,7 @@ KMEANS_STEPS = 4
 
 class Biclusters(NamedTuple):
     labels: Indices  # of each row
-    # Rows of length 1. Two reports lie close if their features keep the same company, even if they share none.
+    # Of length 1. Two reports lie close if their features keep the same company, even if they share none.
     positions: Floats
 
 

@@ -40,7 +40,7 @@ class Chances:
         one, other = codes >> 32, codes & 0xFFFFFFFF
         evidence = self._evidence(one, other)
         event, story = (network(evidence) for network in self._networks)
-        # Two places' or days' tallies, or 第十次 and 第十一次, are two events by definition, however alike they read.
+        # Two places' or days' tallies, or 第十次 and 第十一次, are two events, however alike.
         ours, theirs = self._series[one], self._series[other]
         event[(ours != theirs) & (ours > 0) & (theirs > 0) | (evidence["other mark"] > 0)] = 0
         return np.column_stack([event, story])

@@ -10,6 +10,8 @@ from shimai.articles import Article
 RECENT_DATES = 9
 # A publisher's clock or time zone may be this far ahead of ours.
 SKEW_SECONDS = 24 * 3600
+# Reports with nothing between them for longer are not of one matter, or else one is misdated.
+MOST_DAYS_APART = 365
 
 
 class Clock(Struct, frozen=True):

@@ -60,7 +60,9 @@ UNDATED_DAYS = 2
 
 
 class Evidence:
-    def __init__(self, rows: sparse.csr_array, reports: Sequence[Report], biclusters: Biclusters | None) -> None:
+    def __init__(
+        self, rows: sparse.csr_array, reports: Sequence[Report], biclusters: Biclusters | None
+    ) -> None:
         self._biclusters = biclusters
         self._products = Products(rows, _WANTED)
         self._days = np.array([report.moment for report in reports]) / DAY_SECONDS
@@ -117,4 +119,4 @@ class Evidence:
 
     def days_apart(self, one: Indices, other: Indices) -> Floats:
         least = np.where(self._is_dated[one] & self._is_dated[other], 0, UNDATED_DAYS)
-        return np.maximum(np.abs(self._days[one] - self._days[other]), least).astype(np.float32)
+        return np.asarray(np.maximum(np.abs(self._days[one] - self._days[other]), least), np.float32)

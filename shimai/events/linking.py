@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from shimai.events.clock import MOST_DAYS_APART
 from shimai.events.columns import Floats, Indices
 from shimai.events.matrices import row_numbers
 
@@ -23,8 +24,6 @@ HOPELESS = -2.0
 MUCH_LARGER, SURE = 4, 0.7
 # Reports that are together already count this much more, or members would come and go.
 LOYALTY = 1.3
-# Groups whose nearest reports are further apart than this never join: one of them is misdated or long over.
-MOST_DAYS_APART = 365
 # In a group's likeness to all others, each report adds this much for those that were not found, and
 # likeness within the group counts by this share, since a group that is whole in itself needs no other.
 UNSEEN_LIKENESS, INNER_SHARE = 0.05, 0.2

@@ -43,7 +43,9 @@ def series_of(analysis: Analysis) -> Series | None:
             return Series(_story(f"{kind.names['en']} {country}", name), place)
     if (numbers := _NUMBER.findall(headline)) and not cue("casualties").search(headline):
         template = _NUMBER.sub("#", headline)
-        return Series(_story(template, clipped(template.replace("#", "×"))), " ".join(numbers), is_template=True)
+        return Series(
+            _story(template, clipped(template.replace("#", "×"))), " ".join(numbers), is_template=True
+        )
     return None
 
 

@@ -37,7 +37,8 @@ def feed_of(articles: Sequence[Labelled], users: DataFolder | None) -> Feed:
             ids = defaultdict(list)
             for number, article_id in owner.db.execute(
                 "SELECT original.number, each.id FROM articles AS each "
-                "JOIN articles AS original ON original.id = coalesce(each.copy_of, each.id) ORDER BY each.number"
+                "JOIN articles AS original ON original.id = coalesce(each.copy_of, each.id) "
+                "ORDER BY each.number"
             ):
                 ids[number].append(article_id)
     truths = {level: truth_at(level, articles) for level in Level}

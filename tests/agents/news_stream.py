@@ -57,6 +57,9 @@ class Stream:
     def home(self, article_id):
         return self.rows("SELECT event_id FROM articles WHERE id = ?", article_id)[0][0]
 
+    def story(self, article_id):
+        return self.rows("SELECT story_id FROM articles WHERE id = ?", article_id)[0][0]
+
     @property
     def events(self):
         events = defaultdict(set)

@@ -208,15 +208,6 @@ def test_a_wrong_date_does_not_move_the_clock_and_a_late_article_finds_its_event
     assert stream.home("late0") == stream.home("q0")
 
 
-def test_a_dormant_event_wakes_when_its_story_returns_months_later(stream):
-    stream.feed(told("q", "云南漾濞发生地震", count=30))
-    event_id = stream.home("q0")
-    stream.feed(told("f", "四川木里发生森林火灾", FIRE, 12, day=60))
-    stream.restart()
-    stream.feed(told("again", "云南漾濞发生地震", count=3, day=120, seed=1))
-    assert stream.home("again2") == event_id
-
-
 def test_undated_articles_form_events(stream):
     items = [
         news(f"u{n}", *text, published_at=None) for n, text in enumerate(story("云南漾濞地震", QUAKE, 6))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shimai.analysis import Analysis
 from shimai.events.records import Account, Member
 from shimai.events.summary.elements import key_elements_of
-from shimai.events.summary.timeline import condensed, instant, timeline_of
+from shimai.events.summary.timeline import condensed, instant, timeline_of, without_stray_dates
 from shimai.events.summary.titles import title_of
 from shimai.hotspots.activity import activity_of
 from shimai.suggest.sample import Report, Sample, draw
@@ -34,6 +34,7 @@ def summarise(
     searcher: Searcher,
 ) -> Summary:
     """`members` are oldest first. If only reprints are left, the first stands in for their report."""
+    members = without_stray_dates(members)
     reports = [member for member in members if member.copy_of is None] or members[:1]
     drawn, lot_limit = draw(reports)
     first_analysis, *analyses = analyses_of([member.number for member in (reports[0], *drawn)])

@@ -3,8 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import pairwise
 
-from shimai.events.records import Hour, Milestone
+from msgspec.structs import replace
+
+from shimai.events.clock import MOST_DAYS_APART
+from shimai.events.records import Hour, Member, Milestone
 from shimai.events.summary.titles import centrality, clipped, headline_weights, plainness
 from shimai.suggest.sample import Report
 
@@ -71,3 +75,22 @@ def _most_typical(reports: list[Report], weights: Mapping[str, float]) -> list[R
 def _say_the_same(one: Report, other: Report) -> bool:
     ours, theirs = one.analysis.title_terms, other.analysis.title_terms
     return len(set(ours).intersection(theirs)) >= SAME_NEWS * min(len(ours), len(theirs))
+
+
+def without_stray_dates(members: Sequence[Member]) -> Sequence[Member]:
+    """A reprint, or one report, that is dated years from the rest stands at their nearest date instead."""
+    gaps = [
+        at
+        for at in range(1, len(members))
+        if members[at].moment - members[at - 1].moment > MOST_DAYS_APART * DAY
+    ]
+    runs = [members[start:end] for start, end in pairwise([0, *gaps, len(members)])]
+    main = max(reversed(runs), key=len)
+    believed = [run for run in runs if run is main or sum(member.copy_of is None for member in run) > 1]
+    first, last = believed[0][0].moment, believed[-1][-1].moment
+    return [
+        member
+        if first <= member.moment <= last
+        else replace(member, moment=min(max(member.moment, first), last))
+        for member in members
+    ]

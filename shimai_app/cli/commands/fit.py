@@ -43,23 +43,17 @@ def fit(
     from shimai.events.weights import SHIPPED, encoded, shipped_weights
     from shimai_app.cli.keyphrase_input import optional_folder
     from shimai_app.evaluation.fitting import feed_of, try_weights
-    from shimai_app.evaluation.labels import EVENT, read_labelled
+    from shimai_app.evaluation.labels import NO_LABELS, read_labelled
     from shimai_app.evaluation.tables import print_trials
 
     if len({file.resolve() for file in files}) < max(len(files), 2):
         raise ShimaiError("name two feeds or more, each once, so that each can be left out and scored")
-    if output and (
-        output == STANDARD_OUTPUT
-        or not output.parent.is_dir()
-        or any(map(output.resolve().__eq__, map(Path.resolve, files)))
-    ):
-        raise ShimaiError(f"cannot write {output}: name a file in a folder that exists, and not a feed")
+    if output:
+        _check_output(output, files)
     labelled = [read_labelled([file], read_options(field, encoding)) for file in files]
     for file, articles in zip(files, labelled, strict=True):
         if not any(each.event for each in articles):
-            raise ShimaiError(
-                f"{file}: no article has a label in the field {EVENT!r}; name the field with --field {EVENT}=NAME"
-            )
+            raise ShimaiError(f"{file}: {NO_LABELS}")
 
     users = optional_folder(data)
     feeds = [feed_of(articles, users) for articles in labelled]
@@ -85,3 +79,11 @@ def fit(
         output = DataFolder(data).weights
         output.parent.mkdir(parents=True, exist_ok=True)
     save([encoded(fitting.fit(feeds))], output)
+
+
+def _check_output(output: Path, feeds: list[Path]) -> None:
+    """Before the work, which takes minutes."""
+    if output == STANDARD_OUTPUT or output.is_dir() or not output.parent.is_dir():
+        raise ShimaiError(f"cannot write {output}: name a file in a folder that exists")
+    if output.resolve() in map(Path.resolve, feeds):
+        raise ShimaiError(f"cannot write {output}: it is one of the feeds")

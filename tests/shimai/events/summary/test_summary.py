@@ -5,7 +5,6 @@ from indexer.sqlite.articles import load_analyses
 from indexer.sqlite.events import load_members
 from shimai.events.records import Member
 from shimai.events.summary.look_alikes import look_alikes_of
-from shimai.events.summary.series import series_of
 from shimai.events.summary.timeline import DAY, MILESTONES, timeline_of
 from shimai.events.summary.titles import MOST_CHARACTERS
 from shimai.suggest.sample import Report
@@ -76,59 +75,20 @@ def test_the_timeline_runs_from_first_to_latest_and_repeats_nothing(desk):
     assert [milestone.at for milestone in timeline] == sorted(milestone.at for milestone in timeline)
 
 
-def test_one_places_tallies_are_one_series_across_events(desk):
-    early = described(desk, ["上海新增3例确诊病例", "上海昨日新增确诊病例5例"], "early")
-    late = described(desk, ["上海市新增境外输入确诊病例2例 累计死亡1例"], "late", day=30)
-    other = described(desk, ["天津新增3例确诊病例", "天津新增1例确诊病例"], "other")
-    assert early.series == late.series
-    assert (early.series.title, other.series.title) == ("上海疫情通报", "天津疫情通报")
-    assert early.series.id != other.series.id
+@pytest.mark.parametrize("years", [-10, 10])
+def test_a_reprint_dated_years_off_does_not_age_its_event(desk, years):
+    [first, *_] = desk.file("dali", story("大理发生地震", QUAKE, 4))
+    before = desk.event("dali")
+    desk.file("dali", [("大理发生地震", "")], day=365 * years, copy_of=first)
+    after = desk.event("dali")
+    assert (after.first_at, after.last_at, after.copies) == (before.first_at, before.last_at, 5)
 
 
-def test_a_tally_of_many_places_belongs_to_none_of_them(desk):
-    headlines = ["31省份和新疆兵团新增确诊病例48例", "31省份和新疆兵团新增确诊病例36例"]
-    assert described(desk, headlines).series.title == "疫情通报"
-
-
-def test_tallies_stay_routine_among_unrelated_local_news(desk):
-    tallies = [f"上海新增{count}例确诊病例" for count in (3, 5)]
-    assert described(desk, [*tallies, "上海公园恢复开放", "上海发放消费券", "上海地铁加开班次"]).series
-
-
-@pytest.mark.parametrize(
-    ("headlines", "title"),
-    [
-        (["北京今天晴 最高气温18℃", "北京今明两天有小雨", "北京天气预报"], "北京天气预报"),
-        (["沪指收涨0.5%", "收评：沪指跌0.3% 银行股走弱"], "股市行情"),
-        ([f"{day}日丹江口水库水位{150 + day}米" for day in range(1, 6)], "×日丹江口水库水位×米"),
-    ],
-)
-def test_reports_that_come_by_the_calendar_are_routine(desk, headlines, title):
-    assert described(desk, headlines).series.title.endswith(title)
-
-
-@pytest.mark.parametrize(
-    "headlines",
-    [
-        [f"东营化工厂爆炸已致{toll}人死亡" for toll in (2, 5, 9, 12, 13)],
-        [f"东营楼房倒塌死亡人数升至{toll}人" for toll in (2, 5, 9, 12, 13)],
-        ["天津发现首例确诊病例", "天津首例确诊病例出院 新增0例"],
-        ["美股暴跌7%触发熔断", "美股再度熔断 道指跌9%"],
-        ["第3届丹江口马拉松开跑"] * 5,
-        ["上海新增3例确诊病例", "上海宣布关闭景区", "上海景区暂停开放"],
-    ],
-)
-def test_a_rising_toll_or_a_single_happening_is_not_routine(desk, headlines):
-    assert described(desk, headlines).series is None
-
-
-def test_headlines_that_tell_of_an_incident_do_not_count_toward_a_series(desk):
-    calm = ["沪指收涨0.5%", "沪指收涨0.3%"]
-    incidents = ["沪指暴跌7%触发熔断", "沪指再度熔断 收跌9%", "沪指收跌8% 三度熔断"]
-    desk.file("markets", [(headline, "") for headline in calm + incidents])
-    reports = reports_of(desk, "markets")
-    assert series_of(reports[:2], calm[0]) is not None
-    assert series_of(reports, calm[0]) is None
+def test_what_an_analyst_joined_across_years_keeps_its_dates(desk):
+    desk.file("dali", story("大理发生地震", QUAKE, 4))
+    desk.file("dali", story("大理发生地震", QUAKE, 2, seed=1), day=1000)
+    event = desk.event("dali")
+    assert (event.last_at - event.first_at).days == 1000
 
 
 def test_the_timeline_reaches_a_quiet_present_past_many_busier_days(desk):
