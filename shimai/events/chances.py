@@ -1,9 +1,10 @@
 """The chance that two reports are of one event, and of one story. Each pair is worked out once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shimai.china_time import CHINA
 from shimai.events.columns import Floats, Indices
@@ -13,6 +14,7 @@ from shimai.events.weights import Network, Weights
 
 # Keeps a batch's evidence in the processor's cache.
 PAIRS_AT_ONCE = 4096
+ROUNDING = 1e-3
 
 
 class Chances:
@@ -43,7 +45,20 @@ class Chances:
         # Two places' or days' tallies, or 第十次 and 第十一次, are two events, however alike.
         ours, theirs = self._series[one], self._series[other]
         event[(ours != theirs) & (ours > 0) & (theirs > 0) | (evidence["other mark"] > 0)] = 0
+        event[_are_elsewhere(evidence)] = 0
         return np.column_stack([event, story])
+
+
+def _are_elsewhere(evidence: Mapping[str, Floats]) -> NDArray[np.bool_]:
+    """Neither names the other's place, and each headline has a name of its own.
+
+    Feeds have too few twins of this kind, such as two counties' earthquakes, for a network to learn it.
+    """
+    return (
+        (evidence["other place"] > 0)
+        & (evidence["places in named, most share"] == 0)
+        & (evidence["headlined in named, least missing"] > ROUNDING)
+    )
 
 
 def _edition(report: Report) -> str:

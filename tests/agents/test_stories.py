@@ -103,8 +103,14 @@ def test_round_ups_start_and_join_nothing(stream, headline):
 
 
 def test_one_countrys_tallies_are_one_routine_story_and_its_other_news_is_not_in_it(stream):
-    french = ["法国新增300例确诊病例", "法国新增420例确诊病例", "法国发生持刀袭击 当天新增500例确诊病例"]
-    stream.feed([*daily(french), *daily(["上海新增3例确诊病例", "天津新增1例确诊病例"], "c")])
+    body = "法国东南部一座小城发生持刀袭击，警方已逮捕嫌疑人。法国仍因疫情封城，当天新增500例确诊病例。"
+    stream.feed(
+        [
+            *daily(["法国新增300例确诊病例", "法国新增420例确诊病例"]),
+            news("attack", "法国封城期间发生持刀袭击 累计2人遇难、1人确诊", body, day=1),
+            *daily(["上海新增3例确诊病例", "天津新增1例确诊病例"], "c"),
+        ]
+    )
     found = {story.title: members for story, members in stories(stream).values() if story.routine}
     assert found == {"法国疫情通报": {"d0", "d1"}, "中国疫情通报": {"c0", "c1"}}
     assert stream.groups == []

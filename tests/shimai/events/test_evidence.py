@@ -50,7 +50,7 @@ def test_the_shipped_weights_read_all_the_evidence_and_no_other():
     assert {*weights.event.inputs, *weights.story.inputs} == set(noticed("西昌发生火灾", "木里发生火灾"))
 
 
-@pytest.mark.parametrize(("place", "is_other"), [("西昌", 0), ("四川", 0), ("木里", 1), ("云南", 1)])
+@pytest.mark.parametrize(("place", "is_other"), [("西昌", 0), ("四川", 0), ("木里县", 1), ("云南", 1)])
 def test_a_place_that_lies_around_the_other_is_no_other_place(place, is_other):
     assert noticed("西昌发生森林火灾", f"{place}发生森林火灾")["other place"] == is_other
 
