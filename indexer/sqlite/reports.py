@@ -11,8 +11,7 @@ from indexer.sqlite.articles import encode, load_analyses, load_article
 from indexer.sqlite.levels import Level
 from shimai.events.cells import cells_of
 from shimai.events.records import Account
-from shimai.events.reports import Report, Traits
-from shimai.events.series import series_of
+from shimai.events.reports import Report, Traits, traits_of
 
 _decode_traits = msgspec.msgpack.Decoder(Traits).decode
 
@@ -40,7 +39,7 @@ def _make_cells(db: sqlite3.Connection, numbers: list[int]) -> dict[int, tuple[b
     made = {}
     for number, analysis in zip(numbers, load_analyses(db, numbers), strict=True):
         is_dated = load_article(db, number).published_at is not None
-        made[number] = cells_of(analysis), Traits(is_dated, series_of(analysis))
+        made[number] = cells_of(analysis), traits_of(analysis, is_dated=is_dated)
     rows = [(number, cells, encode(traits)) for number, (cells, traits) in made.items()]
     db.executemany("INSERT INTO cells VALUES (?, ?, ?)", rows)
     return made

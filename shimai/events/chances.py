@@ -42,7 +42,7 @@ class Chances:
         one, other = codes >> 32, codes & 0xFFFFFFFF
         evidence = self._evidence(one, other)
         event, story = (network(evidence) for network in self._networks)
-        # Two places' or days' tallies, or 第十次 and 第十一次, are two events, however alike.
+        # Two places' or days' tallies, a tally and an attack, or 第十次 and 第十一次: two events, however alike.
         ours, theirs = self._series[one], self._series[other]
         event[(ours != theirs) & (ours > 0) & (theirs > 0) | (evidence["other mark"] > 0)] = 0
         event[_are_elsewhere(evidence)] = 0
@@ -62,7 +62,9 @@ def _are_elsewhere(evidence: Mapping[str, Floats]) -> NDArray[np.bool_]:
 
 
 def _edition(report: Report) -> str:
-    """Which kind of tally it is, of which place and day; or nothing."""
+    """Which kind of tally it is, of which place and day; or nothing. An incident is none of them."""
+    if report.traits.has_victims:
+        return "incident"
     series = report.traits.series
     if series is None or series.is_template:
         return ""

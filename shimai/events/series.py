@@ -34,8 +34,6 @@ class Series(Struct, frozen=True, array_like=True):
 
 def series_of(analysis: Analysis) -> Series | None:
     headline, language = normalise(analysis.headline), analysis.language
-    if cue("incident").search(headline):
-        return None
     for kind in kinds("series"):
         if kind.cue.search(headline):
             place, country = _place(analysis)

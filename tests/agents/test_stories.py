@@ -107,7 +107,7 @@ def test_one_countrys_tallies_are_one_routine_story_and_its_other_news_is_not_in
     stream.feed(
         [
             *daily(["法国新增300例确诊病例", "法国新增420例确诊病例"]),
-            news("attack", "法国封城期间发生持刀袭击 累计2人遇难、1人确诊", body, day=1),
+            news("attack", "法国封城期间发生持刀袭击 累计2人死亡、1人确诊", body, day=1),
             *daily(["上海新增3例确诊病例", "天津新增1例确诊病例"], "c"),
         ]
     )

@@ -7,9 +7,8 @@ from shimai.events.cells import cells_of
 from shimai.events.chances import Chances
 from shimai.events.evidence import DAY_SECONDS, UNDATED_DAYS, Evidence
 from shimai.events.frequencies import Frequencies
-from shimai.events.reports import Report, Traits
+from shimai.events.reports import Report, traits_of
 from shimai.events.rows import rows_of
-from shimai.events.series import series_of
 from shimai.events.weights import shipped_weights
 from tests.agents.news_stream import news, sample
 
@@ -18,7 +17,7 @@ FIRST, SECOND = np.array([0]), np.array([1])
 
 def report(item, day=0, *, is_dated=True):
     analysis = (news("", item, f"{item}。") if isinstance(item, str) else item).analysis
-    return Report(0, 1.7e9 + day * DAY_SECONDS, cells_of(analysis), Traits(is_dated, series_of(analysis)))
+    return Report(0, 1.7e9 + day * DAY_SECONDS, cells_of(analysis), traits_of(analysis, is_dated=is_dated))
 
 
 def evidence_of(*reports):
@@ -77,9 +76,11 @@ def test_undated_reports_are_not_taken_to_be_of_one_day():
         ("全国人大常委会第十次会议在京举行", "全国人大常委会第十一次会议在京举行", 0),
         ("上海新增3例确诊病例", "天津新增3例确诊病例", 0),
         ("上海新增3例确诊病例", "上海新增3例确诊病例", 1),
+        ("上海新增3例确诊病例", "上海一隔离点火灾致2人受伤 当天新增3例确诊病例", 0),
+        ("新疆沙雅县发生地震", "西藏双湖县发生地震", 0),
     ],
 )
-def test_another_mark_or_another_tally_is_another_event(one, other, day):
+def test_another_mark_tally_or_place_is_another_event(one, other, day):
     assert chances(report(one), report(other, day))[0] == 0
     assert chances(report(one), report(one))[0] > 0.5
 
