@@ -1,12 +1,13 @@
-"""What each step of finding events adds: the quality that is left when it is taken out.
+"""What each step of finding events and stories adds: the quality that is left when it is taken out.
 
-    python -m benchmarks.event_steps FILE [--pairs FILE]
+    python -m benchmarks.event_steps FEED FEED...
 
-Articles are analysed once, with nothing learned from the stream, and then fed to a real owner for each row.
+Each feed is labelled whole, and is scored with weights fitted on the others. Its articles are analysed once,
+with nothing learned from the stream, and then fed to a real owner for each row.
 """
 
 import argparse
-import tempfile
+import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -17,71 +18,78 @@ import numpy as np
 
 from agents import tracking_plan
 from agents.owner import CLUSTER_EVERY, Owner
+from agents.pool import one_blas_thread
+from indexer.sqlite import reports
 from shimai.analyse import Analyser
 from shimai.analysis import AnalysedArticle
-from shimai.evaluation.agreement import b_cubed, score_pairs
+from shimai.evaluation.agreement import coherent_share, feed_b_cubed
+from shimai.evaluation.fitting import fit
 from shimai.evaluation.groups import Group
-from shimai.evaluation.labelled import truth_of
-from shimai.events import affinity, regrouping, rows
-from shimai.events.columns import Indices
-from shimai.folder import DataFolder
-from shimai_app.evaluation.labels import read_labelled, read_pairs
+from shimai.evaluation.labelled import Labelled, Level, truth_at
+from shimai.events import chances, linking, regrouping
+from shimai.events.reports import traits_of
+from shimai.events.weights import Weights
+from shimai_app.evaluation.fitting import feed_of, folder_with
+from shimai_app.evaluation.labels import read_labelled
 from streams.files import ReadOptions
-
-
-def _unchanged(_: object, blocks: Indices) -> Indices:
-    return np.unique(blocks, return_inverse=True)[1]
-
 
 WITHOUT = {
     "nothing": nullcontext(),
-    "co-clustering: every report starts alone": patch.object(
-        regrouping, "tight_blocks", lambda matrix: np.arange(matrix.shape[0])
+    "co-clustering": patch.object(regrouping, "cocluster", lambda _: None),
+    "the bars between tallies, marks and places": patch.object(
+        chances.Chances, "_are_two_events", lambda _, one, *__: np.zeros(len(one), np.bool_)
     ),
-    "linking": patch.object(regrouping, "link", lambda groups, _: np.arange(len(groups.sides.sizes))),
-    "the noise filter, before and after linking": patch.multiple(
-        regrouping, filter_blocks=_unchanged, refit=lambda units, reports, labels, _: labels
+    "attraction": patch.object(linking.Linker, "_attraction", lambda *_: 0),
+    "dates: every report is undated": patch.object(
+        reports, "traits_of", lambda analysis, is_dated: traits_of(analysis, is_dated=False)
     ),
-    "parting blocks by key elements": patch.object(regrouping, "part_by_key_elements", _unchanged),
-    "conflicts of place, name and mark": patch.object(affinity, "_conflicts", lambda *_: 0),
-    "dates: all reports at one time": patch.object(rows, "_moments", lambda reports: np.zeros(len(reports))),
-    "the allowance for a quiet stream": patch.object(affinity, "QUIET", 0),
-    "reviewing events as they grow": patch.object(tracking_plan, "MOST_REVIEWED", 0),
+    "routine series": patch.object(regrouping, "routine_stories", lambda *_: {}),
+    "linking a group afresh as it grows": patch.object(tracking_plan, "_is_due", lambda *_: False),
 }
 
 
-def find_events(items: Sequence[AnalysedArticle]) -> list[Group]:
+def groups_by(db: sqlite3.Connection, home: str) -> list[Group]:
     members = defaultdict(list)
-    with tempfile.TemporaryDirectory() as root, Owner(DataFolder(Path(root)), live=False) as owner:
+    for group_id, article_id in db.execute(f"SELECT {home}, id FROM articles WHERE {home} NOT NULL"):
+        members[group_id].append(article_id)
+    return [Group(group_id, "", article_ids) for group_id, article_ids in members.items()]
+
+
+def scores(articles: Sequence[Labelled], items: Sequence[AnalysedArticle], weights: Weights) -> list[float]:
+    with folder_with(weights, None) as folder, Owner(folder, live=False) as owner:
         for start in range(0, len(items), CLUSTER_EVERY):
             owner.accept(items[start : start + CLUSTER_EVERY])
             while job := owner.plan():
                 owner.apply(job())
-        for event_id, article_id in owner.db.execute(
-            "SELECT event_id, id FROM articles WHERE event_id NOT NULL"
-        ):
-            members[event_id].append(article_id)
-    return [Group(event_id, "", article_ids) for event_id, article_ids in members.items()]
+        events, stories = (groups_by(owner.db, home) for home in ("event_id", "coalesce(story_id, event_id)"))
+    truth = truth_at(Level.EVENT, articles)
+    return [
+        feed_b_cubed(truth, events).f1,
+        coherent_share(truth, events) or 0,
+        feed_b_cubed(truth_at(Level.STORY, articles), stories).f1,
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("file", type=Path)
-    parser.add_argument("--pairs", type=Path)
-    arguments = parser.parse_args()
+    parser.add_argument("feeds", type=Path, nargs="+")
+    labelled = [read_labelled([file], ReadOptions()) for file in parser.parse_args().feeds]
+    one_blas_thread()
 
-    articles = read_labelled([arguments.file], ReadOptions())
-    pairs = read_pairs(arguments.pairs, [each.given_id for each in articles]) if arguments.pairs else []
-    analyser = Analyser()
-    items = [analyser.analyse(each.article) for each in articles]
+    feeds = [feed_of(articles, None) for articles in labelled]
+    trials = [
+        (
+            articles,
+            list(Analyser().analyse_all(each.article for each in articles)),
+            fit([other for other in feeds if other is not feed]),
+        )
+        for articles, feed in zip(labelled, feeds, strict=True)
+    ]
+    print("| without | events | coherent of the top 30 | stories |\n|---|--:|--:|--:|")
     for step, taken_out in WITHOUT.items():
         with taken_out:
-            groups = find_events(items)
-        if pairs:
-            scores = score_pairs(pairs, groups)
-            print(f"without {step}: together {scores.together:.2f}, apart {scores.apart:.2f}")
-        else:
-            print(f"without {step}: B-cubed F1 {b_cubed(truth_of(articles), groups).f1:.3f}")
+            means = np.mean([scores(*trial) for trial in trials], axis=0)
+        print(f"| {step} | {' | '.join(f'{mean:.3f}' for mean in means)} |")
 
 
 if __name__ == "__main__":

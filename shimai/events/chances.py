@@ -20,7 +20,7 @@ ROUNDING = 1e-3
 class Chances:
     def __init__(self, evidence: Evidence, reports: Sequence[Report], weights: Weights) -> None:
         self._evidence, self._networks = evidence, (Network(weights.event), Network(weights.story))
-        self._series = np.unique(["", *map(_edition, reports)], return_inverse=True)[1][1:]
+        self._editions = np.unique(["", *map(_edition, reports)], return_inverse=True)[1][1:]
         self._known = np.array([np.iinfo(np.int64).max])  # sorted; the last one is no pair
         self._values = np.zeros((1, len(self._networks)), np.float32)
 
@@ -42,27 +42,26 @@ class Chances:
         one, other = codes >> 32, codes & 0xFFFFFFFF
         evidence = self._evidence(one, other)
         event, story = (network(evidence) for network in self._networks)
-        # Two places' or days' tallies, a tally and an attack, or 第十次 and 第十一次: two events, however alike.
-        ours, theirs = self._series[one], self._series[other]
-        event[(ours != theirs) & (ours > 0) & (theirs > 0) | (evidence["other mark"] > 0)] = 0
-        event[_are_elsewhere(evidence)] = 0
+        event[self._are_two_events(one, other, evidence)] = 0
         return np.column_stack([event, story])
 
-
-def _are_elsewhere(evidence: Mapping[str, Floats]) -> NDArray[np.bool_]:
-    """Neither names the other's place, and each headline has a name of its own.
-
-    Feeds have too few twins of this kind, such as two counties' earthquakes, for a network to learn it.
-    """
-    return (
-        (evidence["other place"] > 0)
-        & (evidence["places in named, most share"] == 0)
-        & (evidence["headlined in named, least missing"] > ROUNDING)
-    )
+    def _are_two_events(
+        self, one: Indices, other: Indices, evidence: Mapping[str, Floats]
+    ) -> NDArray[np.bool_]:
+        """However alike they are. Feeds have too few such twins for a network to learn it."""
+        ours, theirs = self._editions[one], self._editions[other]
+        # Two counties' earthquakes: neither names the other's place, and each headline has a name of its own.
+        are_elsewhere = (
+            (evidence["other place"] > 0)
+            & (evidence["places in named, most share"] == 0)
+            & (evidence["headlined in named, least missing"] > ROUNDING)
+        )
+        are_other_editions = (ours != theirs) & (ours > 0) & (theirs > 0)
+        return np.asarray(are_elsewhere | are_other_editions | (evidence["other mark"] > 0))
 
 
 def _edition(report: Report) -> str:
-    """Which kind of tally it is, of which place and day; or nothing. An incident is none of them."""
+    """Which kind of tally it is, of which place and day; or nothing. An attack is no tally of any kind."""
     if report.traits.has_victims:
         return "incident"
     series = report.traits.series

@@ -1,7 +1,8 @@
 """The work of `shimai fit`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from msgspec import Struct
 
@@ -45,13 +46,19 @@ def feed_of(articles: Sequence[Labelled], users: DataFolder | None) -> Feed:
     return Feed(reports, [ids[report.number] for report in reports], truths)
 
 
+@contextmanager
+def folder_with(weights: Weights, users: DataFolder | None) -> Iterator[DataFolder]:
+    with scratch_folder(users) as folder:
+        folder.knowledge.mkdir(exist_ok=True)
+        folder.weights.write_bytes(encoded(weights))
+        yield folder
+
+
 def try_weights(
     weights: Weights, articles: Sequence[Labelled], users: DataFolder | None, names: tuple[str, str]
 ) -> Trial:
     """Runs the real pipeline. `names` are those of the feed and of the weights."""
-    with scratch_folder(users) as folder:
-        folder.knowledge.mkdir(exist_ok=True)
-        folder.weights.write_bytes(encoded(weights))
+    with folder_with(weights, users) as folder:
         events, stories = run_pipeline(folder, articles), groups_in(folder, Level.STORY)
     truth = truth_at(Level.EVENT, articles)
     return Trial(
