@@ -20,6 +20,7 @@ from shimai.events.records import Event, Story
 from shimai.events.summary.look_alikes import look_alikes_of
 from shimai.events.summary.record import Summary
 from shimai.folder import DataFolder
+from shimai.suggest.completion import Completion, completions_of
 
 # Keeps the inbox's wait for the file to a few hundredths of a second.
 RECORDS_PER_TRANSACTION = 50
@@ -31,6 +32,7 @@ class Draft(NamedTuple):
     event: Event  # without its look-alikes
     look_alike_ids: list[str]
     before: Event | None
+    completions: list[Completion]
 
 
 class Describer:
@@ -67,12 +69,10 @@ class Describer:
 
     def _describe_events(self, ids: Sequence[str], summarise: Summariser, *, members_changed: bool) -> None:
         """Only a change of members makes others outdated, so refreshes never set off more of them."""
-        summaries = summarise(EVENTS, ids)
-        drafts = {
-            event_id: draft
-            for event_id in ids
-            if (draft := self._draft(event_id, summaries.get(event_id), keeps_title=not members_changed))
-        }
+        draft_of = partial(self._draft, keeps_title=not members_changed)
+        drafted = {event_id: draft_of(event_id, summary) for event_id, summary in summarise(EVENTS, ids)}
+        drafted |= {event_id: draft_of(event_id, None) for event_id in ids if event_id not in drafted}
+        drafts = {event_id: draft for event_id, draft in drafted.items() if draft}
         for start in range(0, len(ids), RECORDS_PER_TRANSACTION):
             with transaction(self.db):
                 for event_id in ids[start : start + RECORDS_PER_TRANSACTION]:
@@ -101,7 +101,7 @@ class Describer:
             story_id=story_id,
             series=stored.load_series(self.db, story_id),
         )
-        return Draft(event, look_alike_ids, kept)
+        return Draft(event, look_alike_ids, kept, completions_of(event))
 
     def _publish(self, draft: Draft, drafts: Mapping[str, Draft]) -> list[str]:
         """Writes the record with its look-alikes. Returns the events that this makes outdated."""
@@ -113,7 +113,7 @@ class Describer:
         event = replace(draft.event, look_alikes=look_alikes_of(draft.event, filter(None, others)))
         if stored.write_record(db, event):
             relations.store_relations(db, event)
-            store_completions(db, event)
+            store_completions(db, event, draft.completions)
             if before is None or before.first_at != event.first_at:
                 mark_changed(db, [event.story_id], STORIES)  # it lists its events in time order
         affected = [] if all(others) else [event.id]  # one of them waits to be described
@@ -123,7 +123,7 @@ class Describer:
         return affected
 
     def _describe_stories(self, ids: Sequence[str], summarise: Summariser) -> None:
-        summaries = summarise(STORIES, ids)
+        summaries = dict(summarise(STORIES, ids))
         for start in range(0, len(ids), RECORDS_PER_TRANSACTION):
             batch = ids[start : start + RECORDS_PER_TRANSACTION]
             stories = [self._story(story_id, summaries.get(story_id)) for story_id in batch]

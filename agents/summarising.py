@@ -1,9 +1,10 @@
 """Working out what is to be said of stored events and stories. It only reads, so any process can do it."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -22,7 +23,9 @@ from shimai.folder import DataFolder
 from shimai.knowledge.prior import prior_idf
 
 # Fewer than this do not earn back a process's opening of the folder.
-FEWEST_SHARED = 40
+FEWEST_SHARED = 20
+# So that the owner can start on the first results, and a process that is busy elsewhere holds up little.
+SHARES_EACH = 3
 
 
 class Summariser:
@@ -34,18 +37,20 @@ class Summariser:
         self._frequencies = load_frequencies(db)[1]
         self._rarities: dict[str, float] = {}
 
-    def __call__(self, level: Level[Account], ids: Sequence[str]) -> dict[str, Summary]:
-        """One whose members were all pruned has none."""
-        if self._pool and (shares := min(self._pool.processes, len(ids) // FEWEST_SHARED)) > 1:
+    def __call__(self, level: Level[Account], ids: Sequence[str]) -> Iterator[tuple[str, Summary]]:
+        """As they are ready. One whose members were all pruned has none."""
+        shares = min(SHARES_EACH * self._pool.processes, len(ids) // FEWEST_SHARED) if self._pool else 0
+        if self._pool and min(shares, self._pool.processes) > 1:
             jobs = [
                 self._pool.submit(_summarise, self._folder, level, ids[at::shares]) for at in range(shares)
             ]
-            return {its_id: summary for job in jobs for its_id, summary in job.result().items()}
-        return {
-            its_id: summarise(its_id, members, partial(load_analyses, self._db), self._rarity, self._searcher)
+            return chain.from_iterable(job.result() for job in jobs)
+        analyses_of = partial(load_analyses, self._db)
+        return (
+            (its_id, summarise(its_id, members, analyses_of, self._rarity, self._searcher))
             for its_id in ids
             if (members := load_members(self._db, its_id, level))
-        }
+        )
 
     def _rarity(self, terms: Sequence[str]) -> list[float]:
         """The same rarity that clustering uses, in which reprints don't count."""
@@ -55,6 +60,6 @@ class Summariser:
         return [self._rarities[term] for term in terms]
 
 
-def _summarise(folder: DataFolder, level: Level[Account], ids: Sequence[str]) -> dict[str, Summary]:
+def _summarise(folder: DataFolder, level: Level[Account], ids: Sequence[str]) -> list[tuple[str, Summary]]:
     with closing(open_database(folder)) as db:
-        return Summariser(db, folder)(level, ids)
+        return list(Summariser(db, folder)(level, ids))

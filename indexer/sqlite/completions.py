@@ -16,9 +16,8 @@ from shimai.suggest.completion import Completion, completions_of, read_typed
 _decode_completions = msgspec.msgpack.Decoder(list[Completion]).decode
 
 
-def store_completions(db: sqlite3.Connection, event: Event) -> None:
+def store_completions(db: sqlite3.Connection, event: Event, completions: list[Completion]) -> None:
     """Call it in the transaction that writes the event's record."""
-    completions = completions_of(event)
     encoded = msgspec.msgpack.encode(completions)
     [(number,)] = db.execute(
         "INSERT INTO completions (event_id, heat_rank) VALUES (?, ?) "
@@ -39,7 +38,8 @@ def rebuild_completions(db: sqlite3.Connection) -> None:
     with transaction(db):
         db.execute("DELETE FROM completions")
         for (record,) in db.execute("SELECT record FROM events WHERE record IS NOT NULL"):
-            store_completions(db, msgspec.msgpack.decode(record, type=Event))
+            event = msgspec.msgpack.decode(record, type=Event)
+            store_completions(db, event, completions_of(event))
 
 
 def complete(db: sqlite3.Connection, text: str, limit: int) -> list[Suggestion]:

@@ -5,7 +5,6 @@ import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sized
-from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -16,10 +15,13 @@ from shimai.events.columns import PART_WIDTH, Part, column_of, columns_of
 from shimai.events.cues import cue
 from shimai.events.features import OPENING_SENTENCES
 from shimai.knowledge.prior import UNKNOWN_IDF, prior_idf
+from shimai.text.memo import Memo
 from shimai.text.normalise import normalise
 
 CELL = np.dtype([("column", "<i4"), ("weight", "<f2"), ("general_idf", "<f2")])
 _pack_cell = struct.Struct("<iee").pack
+_cell = Memo[str, bytes](lambda term: _pack_cell(column_of(term), 0, prior_idf()(term))).__getitem__
+_damped = Memo[float, float](lambda count: 1 + math.log(count)).__getitem__
 
 # A term in the title or the lead counts as this many more mentions.
 TITLE_BOOST, LEAD_BOOST = 3, 1
@@ -91,11 +93,6 @@ def _offsets(parts: Mapping[Part, Sized]) -> NDArray[np.int32]:
     return np.array([part * PART_WIDTH for part in parts], np.int32).repeat(list(map(len, parts.values())))
 
 
-@lru_cache(1 << 17)
-def _cell(term: str) -> bytes:
-    return _pack_cell(column_of(term), 0, prior_idf()(term))
-
-
 def _grams(text: str, terms: list[str]) -> list[str]:
     """Words in letters need no second segmentation, and stand for themselves."""
     return _HAN_PAIR.findall(text) + list(filter(str.isascii, terms))
@@ -106,7 +103,7 @@ def _feature_weights(analysis: Analysis) -> dict[str, float]:
     for terms, boost in (analysis.title_terms, TITLE_BOOST), (analysis.lead_terms, LEAD_BOOST):
         for term in terms:
             counts[term] = counts.get(term, 0) + boost
-    return {term: 1 + math.log(count) for term, count in counts.items()}
+    return dict(zip(counts, map(_damped, counts.values()), strict=True))
 
 
 def _centrality(element: Element) -> float:

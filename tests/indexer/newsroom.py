@@ -28,6 +28,7 @@ from shimai.articles import Article
 from shimai.events.records import Query
 from shimai.folder import DataFolder
 from shimai.hotspots.activity import activity_of
+from shimai.suggest.completion import completions_of
 
 START = datetime(2025, 4, 25, 6, tzinfo=UTC)
 
@@ -70,7 +71,7 @@ class Newsroom:
 
     def describe(self, event_id, title, queries=(), **fields):
         event = self._account(EVENTS, event_id, title, queries, **fields)
-        store_completions(self.db, event)
+        store_completions(self.db, event, completions_of(event))
         return event
 
     def tell(self, story_id, title, event_ids=(), article_ids=(), **fields):
