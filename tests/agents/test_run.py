@@ -16,6 +16,7 @@ import pytest
 from agents import rounds
 from agents.ingest import ingest
 from agents.owner import Owner
+from agents.pool import Pool
 from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.outbox import write_publication
 from indexer.sqlite.status import read_status
@@ -23,6 +24,7 @@ from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from shimai.knowledge.snapshots import latest_snapshot
 from streams.files import read_records
+from tests.agents import news_stream
 from tests.agents.driving import COMMAND, PATIENCE, SAMPLE_LINES, eventually, shimai, write_lines
 
 
@@ -240,3 +242,16 @@ def test_a_folder_that_is_on_kafka_keeps_new_records_in_its_inbox_for_the_worker
     with Owner(DataFolder(tmp_path / "data")) as owner:
         counts = owner.db.execute("SELECT (SELECT count(*) FROM inbox), (SELECT count(*) FROM articles)")
         assert counts.fetchall() == [(3, 0)]
+
+
+def test_records_that_the_pool_describes_are_those_that_the_owner_would(tmp_path, monkeypatch):
+    monkeypatch.setattr("agents.summarising.FEWEST_SHARED", 1)
+    records = []
+    for processes in (1, 2):
+        with Pool(processes) as pool, Owner(DataFolder(tmp_path / str(processes)), live=False) as owner:
+            owner.accept(news_stream.sample())
+            owner.settle(pool)
+            query = "SELECT id, record FROM events UNION SELECT id, record FROM stories"
+            records.append(dict(owner.db.execute(query)))
+    assert records[0] == records[1]
+    assert len(records[0]) > 8 and all(records[0].values())
