@@ -2,11 +2,12 @@
 
     python -m benchmarks.event_steps FEED FEED...
 
-Each feed is labelled whole, and is scored with weights fitted on the others. Its articles are analysed once,
-with nothing learned from the stream, and then fed to a real owner for each row.
+Each feed is labelled whole. For each row, weights are fitted afresh on the other feeds, and its articles
+are fed to a real owner. They are analysed once, with nothing learned from the stream.
 """
 
 import argparse
+import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,15 +20,13 @@ import numpy as np
 from agents import tracking_plan
 from agents.owner import CLUSTER_EVERY, Owner
 from agents.pool import one_blas_thread
-from indexer.sqlite import reports
 from shimai.analyse import Analyser
 from shimai.analysis import AnalysedArticle
 from shimai.evaluation.agreement import coherent_share, feed_b_cubed
-from shimai.evaluation.fitting import fit
+from shimai.evaluation.fitting import Feed, fit
 from shimai.evaluation.groups import Group
 from shimai.evaluation.labelled import Labelled, Level, truth_at
-from shimai.events import chances, linking, regrouping
-from shimai.events.reports import traits_of
+from shimai.events import biclusters, chances, evidence, linking, regrouping
 from shimai.events.weights import Weights
 from shimai_app.evaluation.fitting import feed_of, folder_with
 from shimai_app.evaluation.labels import read_labelled
@@ -35,13 +34,15 @@ from streams.files import ReadOptions
 
 WITHOUT = {
     "nothing": nullcontext(),
-    "co-clustering": patch.object(regrouping, "cocluster", lambda _: None),
+    "co-clustering": patch.object(biclusters, "FEWEST", math.inf),
     "the bars between tallies, marks and places": patch.object(
         chances.Chances, "_are_two_events", lambda _, one, *__: np.zeros(len(one), np.bool_)
     ),
     "attraction": patch.object(linking.Linker, "_attraction", lambda *_: 0),
-    "dates: every report is undated": patch.object(
-        reports, "traits_of", lambda analysis, is_dated: traits_of(analysis, is_dated=False)
+    "dates": patch.object(
+        evidence.Evidence,
+        "days_apart",
+        lambda _, one, __: np.full(len(one), evidence.UNDATED_DAYS, np.float32),
     ),
     "routine series": patch.object(regrouping, "routine_stories", lambda *_: {}),
     "linking a group afresh as it grows": patch.object(tracking_plan, "_is_due", lambda *_: False),
@@ -76,19 +77,14 @@ def main() -> None:
     labelled = [read_labelled([file], ReadOptions()) for file in parser.parse_args().feeds]
     one_blas_thread()
 
-    feeds = [feed_of(articles, None) for articles in labelled]
-    trials = [
-        (
-            articles,
-            list(Analyser().analyse_all(each.article for each in articles)),
-            fit([other for other in feeds if other is not feed]),
-        )
-        for articles, feed in zip(labelled, feeds, strict=True)
-    ]
+    analysed = [list(Analyser().analyse_all(each.article for each in articles)) for articles in labelled]
+    whole = [feed_of(articles, None) for articles in labelled]
     print("| without | events | coherent of the top 30 | stories |\n|---|--:|--:|--:|")
     for step, taken_out in WITHOUT.items():
         with taken_out:
-            means = np.mean([scores(*trial) for trial in trials], axis=0)
+            feeds = [Feed(feed.reports, feed.article_ids, feed.truths) for feed in whole]
+            weights = [fit([other for other in feeds if other is not feed]) for feed in feeds]
+            means = np.mean(list(map(scores, labelled, analysed, weights)), axis=0)
         print(f"| {step} | {' | '.join(f'{mean:.3f}' for mean in means)} |")
 
 
