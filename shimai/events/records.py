@@ -86,7 +86,7 @@ class Story(Account, frozen=True, kw_only=True):
     """One running matter: events, and lone articles, that lead to each other."""
 
     event_ids: list[str] = []  # in time order
-    routine: bool = False  # its reports come by the calendar, as one place's daily tallies do
+    routine: bool = False  # its reports come by the calendar, as one country's daily tallies do
 
 
 class Member(Struct, frozen=True):

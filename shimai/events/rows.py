@@ -1,4 +1,4 @@
-"""Reports as rows of the matrix that is co-clustered: their cells, weighed by the stream's frequencies."""
+"""Reports as rows of one sparse matrix: their cells, weighed by the stream's frequencies."""
 
 from collections.abc import Sequence
 

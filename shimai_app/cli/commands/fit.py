@@ -55,7 +55,7 @@ def fit(
         if not any(each.event for each in articles):
             raise ShimaiError(f"{file}: {NO_LABELS}")
 
-    users = optional_folder(data)
+    users = optional_folder(data) if output else DataFolder(data)  # which may be new
     feeds = [feed_of(articles, users) for articles in labelled]
     # The built-in weights were fitted on the feeds that replace them, so their figures there say nothing.
     built_in = {} if output and output.resolve() == SHIPPED.resolve() else {"built-in": shipped_weights()}

@@ -44,8 +44,8 @@ def test_each_feed_is_scored_left_out_and_the_same_feeds_give_the_same_weights(f
     assert load_weights(folder.weights) != shipped_weights()
     assert not folder.database.exists()
 
-    assert "fitted on the others" in invoking.shimai("fit", *feeds, "-o", "again.json")
-    assert (tmp_path / "again.json").read_bytes() == folder.weights.read_bytes()
+    assert "fitted on the others" in invoking.shimai("fit", *feeds, "--data", "new")
+    assert DataFolder(tmp_path / "new").weights.read_bytes() == folder.weights.read_bytes()
 
 
 @pytest.mark.parametrize(
