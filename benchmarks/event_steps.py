@@ -35,8 +35,8 @@ from streams.files import ReadOptions
 WITHOUT = {
     "nothing": nullcontext(),
     "co-clustering": patch.object(biclusters, "FEWEST", math.inf),
-    "the bars between tallies, marks and places": patch.object(
-        chances.Chances, "_are_two_events", lambda _, one, *__: np.zeros(len(one), np.bool_)
+    "the bars between tallies and between marks": patch.object(
+        chances.Chances, "_are_barred", lambda _, one, *__: np.zeros(len(one), np.bool_)
     ),
     "attraction": patch.object(linking.Linker, "_attraction", lambda *_: 0),
     "dates": patch.object(

@@ -1,6 +1,7 @@
 """Analysts' corrections, kept as constraints that later clustering obeys."""
 
 import sqlite3
+from collections.abc import Mapping
 
 from indexer.sqlite import membership
 from indexer.sqlite.entries import read_entries, write_entry
@@ -46,8 +47,8 @@ def apply_correction(db: sqlite3.Connection, correction: Correction) -> set[str]
             query = "UPDATE events SET name = ?1, stale = 1 WHERE id = ?2 AND name IS NOT ?1"
             db.execute(query, (title.strip(), _current(db, event_id)))
             return set()
-        case Detach(event_id, article_id):
-            write_entry(db, f"{DETACHED}{event_id}/{article_id}", correction)
+        case Detach():
+            _note_detachment(db, correction)
             return enforce_detachments(db)
 
 
@@ -70,6 +71,13 @@ def barred_events(db: sqlite3.Connection) -> dict[int, set[str]]:
     return barred
 
 
+def hand_on_detachments(db: sqlite3.Connection, heirs: Mapping[str, str]) -> None:
+    """`heirs` has, for each report that is gone, the reprint that took its place."""
+    for detach in read_entries(db, DETACHED, Detach).values():
+        if heir := heirs.get(detach.article_id):
+            _note_detachment(db, Detach(detach.event_id, heir))
+
+
 def enforce_detachments(db: sqlite3.Connection) -> set[str]:
     """Takes detached reports out of events that they may not be in. Returns those events."""
     barred = barred_events(db)
@@ -78,6 +86,10 @@ def enforce_detachments(db: sqlite3.Connection) -> set[str]:
     }
     membership.place(db, [membership.Placement(None, "detached by an analyst", number) for number in strays])
     return set(strays.values())
+
+
+def _note_detachment(db: sqlite3.Connection, detach: Detach) -> None:
+    write_entry(db, f"{DETACHED}{detach.event_id}/{detach.article_id}", detach)
 
 
 def _current(db: sqlite3.Connection, event_id: str) -> str:

@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from indexer.sqlite.corrections import hand_on_detachments
 from indexer.sqlite.events import mark_described, stale_ids
 from indexer.sqlite.levels import STORIES
 
@@ -33,6 +34,7 @@ def promote_orphaned_reprints(db: sqlite3.Connection) -> None:
         "SELECT copy_of, id, min(number) FROM articles "
         "WHERE copy_of IS NOT NULL AND copy_of NOT IN (SELECT id FROM articles) GROUP BY copy_of"
     ).fetchall()
+    hand_on_detachments(db, {gone: heir for gone, heir, _ in heirs})
     for gone, heir, _ in heirs:
         db.execute("UPDATE articles SET copy_of = NULL WHERE id = ?", (heir,))
         db.execute(

@@ -15,6 +15,8 @@ from shimai.events.weights import Network, Weights
 # Keeps a batch's evidence in the processor's cache.
 PAIRS_AT_ONCE = 4096
 ROUNDING = 1e-3
+# Not 0, which bars their groups too: other reports may show that one typhoon reached both places.
+ELSEWHERE = 1e-6
 
 
 class Chances:
@@ -42,22 +44,26 @@ class Chances:
         one, other = codes >> 32, codes & 0xFFFFFFFF
         evidence = self._evidence(one, other)
         event, story = (network(evidence) for network in self._networks)
-        event[self._are_two_events(one, other, evidence)] = 0
+        event[_are_elsewhere(evidence)] = ELSEWHERE
+        event[self._are_barred(one, other, evidence)] = 0
         return np.column_stack([event, story])
 
-    def _are_two_events(
-        self, one: Indices, other: Indices, evidence: Mapping[str, Floats]
-    ) -> NDArray[np.bool_]:
-        """However alike they are. Feeds have too few such twins for a network to learn it."""
+    def _are_barred(self, one: Indices, other: Indices, evidence: Mapping[str, Floats]) -> NDArray[np.bool_]:
+        """Two places' or days' tallies, or 第十次 and 第十一次, are two events, however alike."""
         ours, theirs = self._editions[one], self._editions[other]
-        # Two counties' earthquakes: neither names the other's place, and each headline has a name of its own.
-        are_elsewhere = (
-            (evidence["other place"] > 0)
-            & (evidence["places in named, most share"] == 0)
-            & (evidence["headlined in named, least missing"] > ROUNDING)
-        )
-        are_other_editions = (ours != theirs) & (ours > 0) & (theirs > 0)
-        return np.asarray(are_elsewhere | are_other_editions | (evidence["other mark"] > 0))
+        return np.asarray((ours != theirs) & (ours > 0) & (theirs > 0) | (evidence["other mark"] > 0))
+
+
+def _are_elsewhere(evidence: Mapping[str, Floats]) -> NDArray[np.bool_]:
+    """Neither names the other's place, and each headline has a name of its own: two counties' earthquakes.
+
+    Feeds have too few such twins for a network to learn it.
+    """
+    return (
+        (evidence["other place"] > 0)
+        & (evidence["places in named, most share"] == 0)
+        & (evidence["headlined in named, least missing"] > ROUNDING)
+    )
 
 
 def _edition(report: Report) -> str:

@@ -75,7 +75,7 @@ class Samples(NamedTuple):
 class Linker:
     """A label is a number below the count of rows."""
 
-    chance: Callable[[Indices, Indices], Floats]
+    chance: Callable[[Indices, Indices], Floats]  # a pair with none keeps its groups apart
     rule: Mapping[str, float]
     large: int  # past this size, a group's size counts no further
     lots: NDArray[np.float64]
@@ -118,7 +118,8 @@ class Linker:
             "same days": np.exp(-apart / 2) - 1,
         }
         scores = np.log(mean) + sum(weight * known[name] for name, weight in self.rule.items())
-        return np.where(apart > MOST_DAYS_APART, -np.inf, scores)
+        is_barred = (np.minimum.reduceat(chances, starts) == 0) | (apart > MOST_DAYS_APART)
+        return np.where(is_barred, -np.inf, scores)
 
     def _sizes(self, labels: Indices) -> NDArray[np.float64]:
         return np.asarray(np.bincount(labels, self.stands_for, len(labels)), np.float64)

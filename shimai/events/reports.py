@@ -17,7 +17,10 @@ class Traits(Struct, frozen=True, array_like=True):
 
 
 def traits_of(analysis: Analysis, *, is_dated: bool) -> Traits:
-    if cue("incident").search(headline := normalise(analysis.headline)):
+    headline = normalise(analysis.headline)
+    if cue("many matters").search(headline):
+        return Traits(is_dated)
+    if cue("incident").search(headline):
         return Traits(is_dated, has_victims=bool(cue("casualties").search(headline)))
     return Traits(is_dated, series_of(analysis))
 

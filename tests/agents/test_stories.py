@@ -116,6 +116,12 @@ def test_one_countrys_tallies_are_one_routine_story_and_its_other_news_is_not_in
     assert stream.groups == []
 
 
+def test_a_round_up_that_quotes_a_tally_is_in_no_series(stream):
+    tallies = [f"法国新增{count}例确诊病例" for count in (300, 420)]
+    stream.feed([*daily(tallies), *daily([f"早报：{tally}" for tally in tallies], "r")])
+    assert [members for _, members in stories(stream).values()] == [{"d0", "d1"}]
+
+
 def test_one_tally_starts_no_series_but_joins_one_at_once(stream):
     tallies = daily([f"法国新增{count}例确诊病例" for count in (300, 420, 510)])
     stream.feed(tallies[:1])

@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.prune import delete_older
 from shimai.events.corrections import Detach, Merge, Rename
 from tests.agents.desk import FIRE, QUAKE, story
 from tests.agents.news_stream import START, Stream, news, sample, sample_events
@@ -184,6 +185,18 @@ def test_look_alikes_of_the_same_day_stay_apart(stream, one, other, phases, coun
     assert count > 3 or stream.groups == ids(*stories)
 
 
+def test_reports_with_no_mark_do_not_bridge_two_marks(stream):
+    def round_of_talks(id, mark, detail):
+        headline = f"{mark}挪威冰岛鲭鱼配额磋商在奥斯陆举行"
+        return news(id, headline, f"{headline}。{detail}")
+
+    details = ["双方交换了意见。", "气氛坦诚。", "渔民表示关注。", "会后发表声明。"]
+    unmarked = [round_of_talks(f"u{at}", "", detail) for at, detail in enumerate(details)]
+    stream.feed([round_of_talks("ten", "第十轮", ""), round_of_talks("eleven", "第十一轮", ""), *unmarked])
+    assert stream.home("u0") in {stream.home("ten"), stream.home("eleven")} - {None}
+    assert stream.home("ten") != stream.home("eleven")
+
+
 def test_traditional_characters_join_the_event_and_are_stored_as_they_came(stream):
     title = "尼泊爾加德滿都發生地震 救援隊連夜搜救"
     stream.feed([*told("q", "尼泊尔加德满都发生地震"), news("t", title, "尼泊爾加德滿都發生地震。")])
@@ -260,6 +273,20 @@ def test_a_detached_article_does_not_return(stream, two_quakes):
     assert stream.home("a1") is None
     grow(stream)
     assert stream.home("a0") == stream.home("c0") == two_quakes[0] != stream.home("a1")
+
+
+def test_a_detached_articles_reprint_does_not_return_once_that_article_is_pruned(stream):
+    body = f"云南漾濞发生地震。{''.join(sentence for _, its in QUAKE.values() for sentence in its)}"
+    copies = [news(f"c{day}", "云南漾濞发生地震 震感强烈", body, day=day) for day in (0, 1)]
+    stream.feed([*copies, *told("q", "云南漾濞发生地震", day=1)])
+    assert stream.home("c1") == stream.home("q0")
+    stream.feed([Detach(stream.home("q0"), "c0")])
+    delete_older(stream.owner.db, (START + timedelta(hours=12)).timestamp())
+    stream.owner.rebuild()
+    stream.owner.regroup()
+    stream.owner.settle()
+    assert stream.rows("SELECT id, copy_of FROM articles WHERE id LIKE 'c%'") == [("c1", None)]
+    assert stream.home("c1") != stream.home("q0")
 
 
 def test_a_name_lasts(stream, two_quakes):

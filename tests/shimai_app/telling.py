@@ -9,7 +9,7 @@ from indexer.sqlite.membership import found, found_series, merge_stories, tell
 from shimai.events.records import Group
 from tests.agents.desk import START, Desk
 
-TALLIES = Group("tallies", "云南疫情通报")
+TALLIES, CITY_TALLIES = Group("tallies", "云南疫情通报"), Group("city-tallies", "昆明疫情通报")
 
 
 class Told(Desk):
@@ -33,7 +33,10 @@ class Told(Desk):
         self.merged = self.tell(["a25"])
         with transaction(self.db):
             merge_stories(self.db, self.merged, self.quakes)
-        self.tell(tallies, TALLIES)
+        self.tell(tallies[:1], CITY_TALLIES)
+        self.tell(tallies[1:], TALLIES)
+        with transaction(self.db):
+            merge_stories(self.db, CITY_TALLIES.id, TALLIES.id)
         write_entry(self.db, CLOCK, (START + timedelta(days=40, hours=3)).timestamp())
         self.describer.describe()
 

@@ -71,11 +71,13 @@ def get_board(
     events = backend.catalog.events()
     latest = backend.now()
     now = min(at or latest, latest)
+    muted = mute or []
+    successors = backend.catalog.stories_by_id(muted).values()
     only = Filter(
         since=now - timedelta(hours=hours) if hours else None,
         place=place,
         text=text,
-        muted_series=frozenset(mute or ()),
+        muted_series=frozenset([*muted, *(story.id for story in successors)]),
         dormant=dormant,
     )
     lines = board(events, now, only, folded=backend.catalog.stories() if by_story else ())

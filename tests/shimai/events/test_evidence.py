@@ -81,7 +81,7 @@ def test_undated_reports_are_not_taken_to_be_of_one_day():
     ],
 )
 def test_another_mark_tally_or_place_is_another_event(one, other, day):
-    assert chances(report(one), report(other, day))[0] == 0
+    assert chances(report(one), report(other, day))[0] < 1e-5
     assert chances(report(one), report(one))[0] > 0.5
 
 

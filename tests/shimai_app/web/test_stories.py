@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from shimai_app.web.api.events import NEIGHBOURS_SHOWN
 from tests.agents.desk import START
-from tests.shimai_app.telling import TALLIES, Told
+from tests.shimai_app.telling import CITY_TALLIES, TALLIES, Told
 from tests.shimai_app.web.serving import MARKUP, reading
 
 LONG_DAYS = 2 * NEIGHBOURS_SHOWN + 4
@@ -108,7 +108,7 @@ def test_the_board_folds_a_series_always_and_other_stories_when_asked(site, told
     quakes = ("story", told.quakes, ["puer", "between", "dali"])
     assert folds() == [series]
     assert folds(by_story=True) == [series, quakes]
-    assert folds(by_story=True, mute=TALLIES.id) == [quakes]
+    assert folds(by_story=True, mute=TALLIES.id) == folds(by_story=True, mute=CITY_TALLIES.id) == [quakes]
 
 
 def test_an_event_comes_with_the_stretch_of_its_story_that_it_lies_in(long_site):
