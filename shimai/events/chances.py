@@ -59,7 +59,7 @@ def _are_elsewhere(evidence: Mapping[str, Floats]) -> NDArray[np.bool_]:
 
     Feeds have too few such twins for a network to learn it.
     """
-    return (
+    return np.asarray(
         (evidence["other place"] > 0)
         & (evidence["places in named, most share"] == 0)
         & (evidence["headlined in named, least missing"] > ROUNDING)
