@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from shimai.events.columns import Floats, Indices
-from shimai.events.matrices import compact
+from shimai.events.matrices import compact, row_numbers
 
 # A bicluster is a theme, broader than an event. Among too few of them, all reports would seem alike.
 REPORTS_PER_BICLUSTER, FEWEST, MOST = 40, 8, 48
@@ -32,7 +32,7 @@ def cocluster(matrix: sparse.csr_array) -> Biclusters | None:
 
 def _normalise(matrix: sparse.csr_array) -> sparse.csr_array:
     """Dhillon's scaling, with the mean added to each degree, or stray reports take the top vectors."""
-    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    rows = row_numbers(matrix)
     row_degrees = np.bincount(rows, matrix.data, matrix.shape[0])
     column_degrees = np.bincount(matrix.indices, matrix.data, matrix.shape[1])
     scale = (row_degrees + row_degrees.mean())[rows] * (column_degrees + column_degrees.mean())[

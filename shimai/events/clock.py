@@ -6,10 +6,11 @@ from msgspec import Struct
 
 from shimai.articles import Article
 
+DAY_SECONDS = 86400
 # A median of this many dates ignores a few wrong or late ones, and still follows the stream closely.
 RECENT_DATES = 9
 # A publisher's clock or time zone may be this far ahead of ours.
-SKEW_SECONDS = 24 * 3600
+SKEW_SECONDS = DAY_SECONDS
 # Reports with nothing between them for longer are not of one matter, or else one is misdated.
 MOST_DAYS_APART = 365
 

@@ -6,13 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from shimai.events.biclusters import Biclusters
+from shimai.events.clock import DAY_SECONDS
 from shimai.events.columns import PART_WIDTH, Floats, Indices, Part
 from shimai.events.matrices import row_numbers
 from shimai.events.neighbours import keys_in
 from shimai.events.products import PARTS, Products
 from shimai.events.reports import Report
-
-DAY_SECONDS = 86400
 
 COSINES = (
     Part.FEATURES,

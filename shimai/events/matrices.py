@@ -29,13 +29,9 @@ def select(matrix: sparse.csr_array, keep: NDArray[np.bool_]) -> sparse.csr_arra
 
 def heaviest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
     """The matrix with only the largest values of each row; among equals, the first."""
-    return select(matrix, among_heaviest(matrix, count))
-
-
-def among_heaviest(matrix: sparse.csr_array, count: int) -> NDArray[np.bool_]:
     keep = np.ones(matrix.nnz, np.bool_)
     _drop_lightest(matrix.data.astype(np.float32), matrix.indptr.astype(np.int32), count, keep)
-    return keep
+    return select(matrix, keep)
 
 
 def unit(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -13,8 +13,9 @@ from scipy.sparse.csgraph import connected_components
 
 from shimai.events.biclusters import Biclusters, cocluster
 from shimai.events.chances import Chances
+from shimai.events.clock import DAY_SECONDS
 from shimai.events.columns import Indices
-from shimai.events.evidence import DAY_SECONDS, Evidence
+from shimai.events.evidence import Evidence
 from shimai.events.linking import Linker, Pairs
 from shimai.events.matrices import row_numbers
 from shimai.events.neighbours import features_in
@@ -26,7 +27,6 @@ from shimai.suggest.lots import sampling_lots
 
 Flags = NDArray[np.bool_]
 LevelName = Literal["event", "story"]
-LEVELS: tuple[LevelName, ...] = ("event", "story")
 # A large group has many sides, so its reports resemble each other less. Past these sizes, that stops growing.
 LARGE = {"event": 20, "story": 100}
 

@@ -18,6 +18,15 @@ OutputOption = Annotated[
 LanguageOption = Annotated[Literal["zh", "en"], typer.Option(help="The language of headings and labels.")]
 
 
+def can_be_a_file(path: Path) -> bool:
+    """This and the next let a long command refuse its destination before the work."""
+    return path != STANDARD_OUTPUT and not path.is_dir() and path.parent.is_dir()
+
+
+def is_among(path: Path, inputs: Iterable[Path]) -> bool:
+    return path.resolve() in map(Path.resolve, inputs)
+
+
 def save(chunks: Iterable[bytes], path: Path) -> None:
     """A file is replaced only once the new one is whole."""
     if path == STANDARD_OUTPUT:

@@ -7,13 +7,12 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from shimai.events.clock import MOST_DAYS_APART
+from shimai.events.clock import DAY_SECONDS, MOST_DAYS_APART
 from shimai.events.records import Hour, Member, Milestone
 from shimai.events.summary.titles import centrality, clipped, headline_weights, plainness
 from shimai.suggest.sample import Report
 
 MILESTONES = 12
-DAY = 86400
 # An event of a few days is cut into this many periods; a longer one into days.
 PERIODS = 12
 # Two headlines that share this much of the shorter one's terms say the same.
@@ -28,7 +27,7 @@ def instant(moment: float) -> datetime:
 
 def timeline_of(first: Report, reports: Sequence[Report], weights: Mapping[str, float]) -> list[Milestone]:
     start = first.member.moment
-    length = min(max((reports[-1].member.moment - start) / PERIODS, 1), DAY)
+    length = min(max((reports[-1].member.moment - start) / PERIODS, 1), DAY_SECONDS)
     periods: defaultdict[int, list[Report]] = defaultdict(list)
     for report in reports:
         periods[int((report.member.moment - start) // length)].append(report)
@@ -82,7 +81,7 @@ def without_stray_dates(members: Sequence[Member]) -> Sequence[Member]:
     gaps = [
         at
         for at in range(1, len(members))
-        if members[at].moment - members[at - 1].moment > MOST_DAYS_APART * DAY
+        if members[at].moment - members[at - 1].moment > MOST_DAYS_APART * DAY_SECONDS
     ]
     runs = [members[start:end] for start, end in pairwise([0, *gaps, len(members)])]
     main = max(reversed(runs), key=len)

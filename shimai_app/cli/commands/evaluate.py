@@ -13,7 +13,7 @@ from shimai_app.cli.evaluate_keyphrases import keyphrases
 from shimai_app.cli.input_options import EncodingOption, FieldOption, FilesArgument, read_options
 from shimai_app.cli.options import DEFAULT_DATA, JsonOption
 from shimai_app.cli.output import write_json_lines
-from shimai_app.cli.saving import STANDARD_OUTPUT, save
+from shimai_app.cli.saving import can_be_a_file, is_among, save
 
 app = typer.Typer()
 evaluate = typer.Typer(
@@ -143,9 +143,9 @@ evaluate.command()(keyphrases)
 
 def _check_report_path(report: Path, files: list[Path]) -> None:
     """Before the minutes of work that a slip would waste."""
-    if report == STANDARD_OUTPUT or report.is_dir() or not report.parent.is_dir():
+    if not can_be_a_file(report):
         raise ShimaiError(f"cannot write the report to {report}; name a file in a folder that exists")
-    if report.resolve() in [file.resolve() for file in files]:
+    if is_among(report, files):
         raise ShimaiError(f"the report would replace the input {report}; name another file")
 
 

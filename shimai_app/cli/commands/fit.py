@@ -12,7 +12,7 @@ from shimai.folder import DataFolder
 from shimai_app.cli.input_options import EncodingOption, FieldOption, read_options
 from shimai_app.cli.options import DEFAULT_DATA, DataOption, JsonOption
 from shimai_app.cli.output import write_json_lines
-from shimai_app.cli.saving import STANDARD_OUTPUT, save
+from shimai_app.cli.saving import can_be_a_file, is_among, save
 
 app = typer.Typer()
 
@@ -83,7 +83,7 @@ def fit(
 
 def _check_output(output: Path, feeds: list[Path]) -> None:
     """Before the work, which takes minutes."""
-    if output == STANDARD_OUTPUT or output.is_dir() or not output.parent.is_dir():
+    if not can_be_a_file(output):
         raise ShimaiError(f"cannot write {output}: name a file in a folder that exists")
-    if output.resolve() in map(Path.resolve, feeds):
+    if is_among(output, feeds):
         raise ShimaiError(f"cannot write {output}: it is one of the feeds")

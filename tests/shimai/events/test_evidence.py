@@ -5,7 +5,8 @@ import pytest
 
 from shimai.events.cells import cells_of
 from shimai.events.chances import Chances
-from shimai.events.evidence import DAY_SECONDS, UNDATED_DAYS, Evidence
+from shimai.events.clock import DAY_SECONDS
+from shimai.events.evidence import UNDATED_DAYS, Evidence
 from shimai.events.frequencies import Frequencies
 from shimai.events.reports import Report, traits_of
 from shimai.events.rows import rows_of

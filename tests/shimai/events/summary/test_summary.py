@@ -3,9 +3,10 @@ from msgspec.structs import replace
 
 from indexer.sqlite.articles import load_analyses
 from indexer.sqlite.events import load_members
+from shimai.events.clock import DAY_SECONDS
 from shimai.events.records import Member
 from shimai.events.summary.look_alikes import look_alikes_of
-from shimai.events.summary.timeline import DAY, MILESTONES, timeline_of
+from shimai.events.summary.timeline import MILESTONES, timeline_of
 from shimai.events.summary.titles import MOST_CHARACTERS
 from shimai.suggest.sample import Report
 from tests.agents.desk import QUAKE, desk_fixture, story
@@ -96,7 +97,7 @@ def test_the_timeline_reaches_a_quiet_present_past_many_busier_days(desk):
     [template] = reports_of(desk, "long")
     reports = [
         Report(
-            Member(number, str(number), number // 2 * DAY, "", None),
+            Member(number, str(number), number // 2 * DAY_SECONDS, "", None),
             replace(template.analysis, title_terms=[f"term{number}"]),
         )
         for number in range(61)
