@@ -4,7 +4,6 @@ import asyncio
 import sqlite3
 import threading
 import time
-import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +19,7 @@ from agents.pool import Work, complete
 from indexer.sqlite import outbox, prune, reprints
 from indexer.sqlite.corrections import apply_correction
 from indexer.sqlite.database import open_database, transaction
-from indexer.sqlite.entries import FOLDER_ID, LAST_CLUSTERED, read_entry, write_entry
+from indexer.sqlite.entries import LAST_CLUSTERED, folder_id, write_entry
 from indexer.sqlite.filing import file_articles
 from indexer.sqlite.postings import is_derived
 from indexer.sqlite.records import rebuild_relations
@@ -92,8 +91,7 @@ class Owner:
 
     def catch_up(self, *, afresh: bool = False) -> None:
         """Derives what a migration, a restore or a new dictionary has left to do; or, `afresh`, all of it."""
-        if read_entry(self.db, FOLDER_ID, str) is None:
-            write_entry(self.db, FOLDER_ID, uuid.uuid4().hex)
+        folder_id(self.db)
         if afresh or terms_are_stale(self.db, self.folder):
             refresh_search_terms(self.db, self.folder)
         if afresh or not is_derived(self.db):

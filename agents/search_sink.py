@@ -13,8 +13,9 @@ from indexer.elastic.reindex import reindex
 from indexer.elastic.server import connect
 from indexer.elastic.writer import HEAT_SECONDS, Writer
 from indexer.sqlite import outbox
+from indexer.sqlite.database import is_writable
 from indexer.sqlite.decisions import EPOCH
-from indexer.sqlite.entries import FOLDER_ID, read_entry
+from indexer.sqlite.entries import FOLDER_ID, folder_id, read_entry
 from shimai.articles import Reject
 from shimai.errors import ShimaiError, UnavailableError
 from shimai.folder import DataFolder
@@ -51,7 +52,10 @@ class SearchSink(OutboxSink):
     def rebuild(self, on_page: Callable[[int], object] = lambda _: None) -> None:
         sequence, refused = reindex(self.server, self._folder, on_page)
         self._writer.write([self._mark(sequence)])
-        self.save(sequence, refused)
+        if is_writable(self._folder):
+            self.save(sequence, refused)
+        elif refused:
+            raise ShimaiError(f"the search server refused {refused[0].source}: {refused[0].reason}")
 
     def close(self) -> None:
         self._writer.close()
@@ -59,7 +63,7 @@ class SearchSink(OutboxSink):
 
     def _mark(self, sequence: int) -> EntrySet:
         version = version_of(read_entry(self.db, EPOCH, int) or 0, sequence)
-        return EntrySet(FOLDER_ID, version, read_entry(self.db, FOLDER_ID, str) or "")
+        return EntrySet(FOLDER_ID, version, folder_id(self.db))
 
     def _expect_indices(self) -> None:
         if not self._writer.is_whole():

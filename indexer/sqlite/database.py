@@ -35,14 +35,14 @@ def open_database(folder: DataFolder, *, create: bool = False) -> sqlite3.Connec
     """
     if create:
         folder.root.mkdir(parents=True, exist_ok=True)
-        if not _is_writable(folder):
+        if not is_writable(folder):
             raise ShimaiError(
                 f"{folder.root} is read-only; change its permissions, or name another with --data"
             )
     db = connect(folder, create=create)
     try:
         _check_version(_version(db), folder, may_be_new=create)
-        if not _is_writable(folder):
+        if not is_writable(folder):
             return db if _version(db) == FORMAT_VERSION else _migrated_copy(db)
         if _version(db) < FORMAT_VERSION or db.execute("PRAGMA journal_mode").fetchone() != ("wal",):
             _prepare(db, folder)
@@ -60,7 +60,7 @@ def connect(folder: DataFolder, *, create: bool = False) -> sqlite3.Connection:
     if not create and not folder.database.exists():
         raise _no_data(folder)
     address = folder.database.absolute().as_uri()
-    if not _is_writable(folder):
+    if not is_writable(folder):
         # With no log beside it nobody is writing, and SQLite could not make the files that it shares one by.
         address += "?mode=ro" if Path(f"{folder.database}-wal").exists() else "?immutable=1"
     return sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
@@ -92,7 +92,7 @@ def _no_data(folder: DataFolder) -> ShimaiError:
     )
 
 
-def _is_writable(folder: DataFolder) -> bool:
+def is_writable(folder: DataFolder) -> bool:
     return all(os.access(path, os.W_OK) for path in (folder.root, folder.database) if path.exists())
 
 

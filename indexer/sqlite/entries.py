@@ -1,6 +1,7 @@
 """Small owner state, by key."""
 
 import sqlite3
+import uuid
 from typing import TypeVar
 
 import msgspec
@@ -33,6 +34,14 @@ def write_entry(db: sqlite3.Connection, key: str, value: object) -> None:
         "ON CONFLICT DO UPDATE SET value = excluded.value WHERE value != excluded.value",
         (key, msgspec.json.encode(value)),
     )
+
+
+def folder_id(db: sqlite3.Connection) -> str:
+    """Made when it is first asked for, since a migrated or restored folder may have none."""
+    while (found := read_entry(db, FOLDER_ID, str)) is None:
+        made = msgspec.json.encode(uuid.uuid4().hex)
+        db.execute("INSERT INTO entries VALUES (?, ?) ON CONFLICT DO NOTHING", (FOLDER_ID, made))
+    return found
 
 
 def delete_entry(db: sqlite3.Connection, key: str) -> None:

@@ -8,6 +8,7 @@ import msgspec
 
 from indexer.sqlite.levels import EVENTS, STORIES, Level, Record_co
 from shimai.events.records import Account, Event, Group, Member, Story
+from shimai.hotspots.activity import SECONDS_AN_HOUR
 
 encode_event = msgspec.msgpack.Encoder().encode
 decode_event = EVENTS.decode
@@ -80,7 +81,9 @@ def write_record(db: sqlite3.Connection, record: Event | Story) -> bool:
     """Whether the record differs from the stored one. If it does not, nothing is written."""
     level = STORIES if isinstance(record, Story) else EVENTS
     # Undated articles do not move the record's last date, and yet keep it recent.
-    latest = max([record.last_at.timestamp(), *(hour.hour * 3600 for hour in record.activity[-1:])])
+    latest = max(
+        [record.last_at.timestamp(), *(hour.hour * SECONDS_AN_HOUR for hour in record.activity[-1:])]
+    )
     cursor = db.execute(
         f"UPDATE {level.table} SET record = ?1, first_at = ?2, last_at = ?3 "
         "WHERE id = ?4 AND record IS NOT ?1",

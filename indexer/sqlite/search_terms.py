@@ -6,6 +6,7 @@ from indexer.dictionary_digest import DICTIONARY, dictionary_digest
 from indexer.sqlite.articles import load_article
 from indexer.sqlite.database import SLICE, transaction
 from indexer.sqlite.entries import read_entry, write_entry
+from indexer.sqlite.membership import all_numbers
 from shimai.folder import DataFolder
 
 
@@ -18,7 +19,7 @@ def refresh_search_terms(db: sqlite3.Connection, folder: DataFolder) -> None:
     from shimai.text.reader import TextReader
 
     digest = dictionary_digest(folder)
-    if numbers := [number for (number,) in db.execute("SELECT number FROM articles")]:
+    if numbers := all_numbers(db):
         if terms_are_stale(db, folder):
             write_entry(db, DICTIONARY, "mixed")  # no dictionary's digest, should this be cut short
         reader = TextReader(folder.dictionary if digest else None)

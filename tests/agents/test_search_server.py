@@ -20,6 +20,7 @@ from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from tests.agents.driving import SAMPLE_LINES, eventually, shimai, write_lines
 from tests.agents.kafka.deployment import view_of
+from tests.folders.released import released_folder
 from tests.servers.opensearch import search_server_url  # noqa: F401
 from tests.servers.stub import stub_server
 from tests.shimai_app.web.serving import serving
@@ -84,6 +85,13 @@ def test_no_copy_of_the_folder_takes_over_the_server_until_it_is_asked_to(mirror
     shimai("prune", "--older-than", "1d", "--data", mirrored.root / "backup")  # with no server named
     mirrored.run(SAMPLE_LINES[:1], data="backup")
     assert len(mirrored.agrees_with("backup")["articles"]) == 1
+
+
+def test_a_released_folder_keeps_the_indices_that_its_first_command_built(mirrored):
+    released_folder("format-1", mirrored.folder.root)
+    shimai("reindex", "--data", mirrored.folder.root, env=mirrored.env)
+    assert "another data folder" not in mirrored.run([b'{"id": "later", "content": "a later one"}']).stderr
+    assert mirrored.agrees_with()
 
 
 def test_a_server_waits_for_a_closed_index_and_fills_a_deleted_one(mirrored):
