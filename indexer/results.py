@@ -1,5 +1,6 @@
 """A search as analysts see it: hits by event, reprints folded, the event meant, and narrower queries."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -10,12 +11,14 @@ from indexer.catalog import Catalog, Hit, StoredArticle, Suggestion
 from indexer.querying import MOST_HITS, query_terms
 from shimai.events.records import Event
 from shimai.suggest.highlights import Piece, highlight, snippet
+from shimai.text.repeats import bare_form
 
 if TYPE_CHECKING:
     from shimai.text.search_terms import SearchSegmenter
 
-# The paper maps a query to the event that has most of its ten best hits.
-VOTING_REPORTS = 10
+# The paper maps a query to the event that has most of its ten best hits. An event of two reports could then
+# never win, so here a hit's vote falls steeply with its score.
+VOTING_REPORTS, VOTE_POWER = 10, 8
 # Hits are read this far past those shown, to find their reprints and the other events that the query meets.
 LOOK_AHEAD = 80
 # A ranked OR always trails off into other events. One counts if it has a hit this near the best score.
@@ -43,6 +46,7 @@ class SearchResult(Struct, frozen=True):
     groups: list[EventHits]  # that event first, then by best hit; articles of no event last
     narrower: list[Suggestion]  # one for each event, when the query spans several
     hits: list[Hit]  # the best `limit`, unfolded
+    other_names: list[str] = []  # that the events found have for a name in the query
 
 
 def search_events(
@@ -66,7 +70,7 @@ def search_events(
     best = [copies[0] for copies in folded]
     rivals = _event_ids(hit for hit in best if hit.score >= RIVAL_SCORE * best[0].score)[:MOST_NARROWER]
     events = catalog.events_by_id(list({*_event_ids(best[: max(limit, VOTING_REPORTS)]), *rivals}))
-    mapped = _most_hit(best[:VOTING_REPORTS], events)
+    mapped = _best_hit(best[:VOTING_REPORTS], events)
 
     segmenter = catalog.segmenter()
     terms = frozenset(query_terms(segmenter, query))
@@ -77,7 +81,8 @@ def search_events(
         group.reports.append(_report(copies, terms, segmenter))
     ordered = sorted(groups.values(), key=lambda group: (group.event is None, group.event != mapped))
     spanned = [events[known] for known in rivals if known in events]
-    return SearchResult(mapped, ordered, _narrower(spanned, terms, segmenter), hits[:limit])
+    narrower = _narrower(spanned, terms, segmenter)
+    return SearchResult(mapped, ordered, narrower, hits[:limit], _other_names(query, [*spanned, *events.values()]))
 
 
 def _fold_reprints(hits: Iterable[Hit]) -> list[list[Hit]]:
@@ -96,10 +101,20 @@ def _event_ids(hits: Iterable[Hit]) -> list[str]:
     return list(dict.fromkeys(hit.article.event_id for hit in hits if hit.article.event_id))
 
 
-def _most_hit(hits: Sequence[Hit], events: Mapping[str, Event]) -> Event | None:
-    """A tie goes to the event with the best hit."""
-    votes = [hit.article.event_id for hit in hits if hit.article.event_id in events]
-    return events[max(votes, key=votes.count) or ""] if votes else None
+def _best_hit(hits: Sequence[Hit], events: Mapping[str, Event]) -> Event | None:
+    votes: defaultdict[str, float] = defaultdict(float)
+    for hit in hits:
+        if hit.article.event_id in events:
+            votes[hit.article.event_id] += (hit.score / (hits[0].score or 1)) ** VOTE_POWER
+    return events[max(votes, key=votes.__getitem__)] if votes else None
+
+
+def _other_names(query: str, events: Iterable[Event]) -> list[str]:
+    typed = set(map(bare_form, query.split()))
+    every = ((element.name, *element.other_names) for event in events for element in event.key_elements)
+    known = (names for names in every if not typed.isdisjoint(map(bare_form, names)))
+    others = {bare_form(name): name for names in known for name in names if bare_form(name) not in typed}
+    return list(others.values())[:MOST_NARROWER]
 
 
 def _report(copies: Sequence[Hit], terms: frozenset[str], segmenter: "SearchSegmenter") -> Report:

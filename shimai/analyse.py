@@ -23,6 +23,7 @@ class Analyser:
         knowledge = load_knowledge(folder, snapshot)
         self._reader = TextReader(folder.dictionary if folder else None, knowledge.names)
         self._ranker = KGRank(knowledge)
+        self._aliases = knowledge.aliases
 
     def analyse(self, article: Article) -> AnalysedArticle:
         return next(self.analyse_all([article]))
@@ -33,7 +34,7 @@ class Analyser:
             documents = self._reader.read_all((article.title, article.content) for article in batch)
             stories = list(map(story_of, documents))
             keyphrases = self._ranker.rank_all(stories, KEYPHRASES_KEPT)
-            yield from list(map(_analysed, batch, stories, keyphrases))
+            yield from list(map(_analysed, batch, map(self._aliases.linked, stories), keyphrases))
 
 
 def _analysed(article: Article, story: Document, keyphrases: list[Keyphrase]) -> AnalysedArticle:

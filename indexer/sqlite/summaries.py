@@ -10,7 +10,7 @@ from indexer.dictionary_digest import search_segmenter
 from indexer.sqlite.articles import load_analyses
 from indexer.sqlite.database import open_database
 from indexer.sqlite.events import load_members
-from indexer.sqlite.levels import Level
+from indexer.sqlite.levels import STORIES, Level
 from indexer.sqlite.postings import load_frequencies
 from indexer.sqlite.searcher import SqliteSearcher
 from shimai.events.columns import columns_of
@@ -35,7 +35,7 @@ def summarise_stored(folder: DataFolder, level: Level[Account], ids: Sequence[st
         db.execute("BEGIN")
         searcher, (_, frequencies) = SqliteSearcher(db, search_segmenter(folder)), load_frequencies(db)
         return {
-            its_id: summarise(its_id, members, partial(load_analyses, db), rarity, searcher)
+            its_id: summarise(its_id, members, partial(load_analyses, db), rarity, searcher, is_story=level == STORIES)
             for its_id in ids
             if (members := load_members(db, its_id, level))
         }

@@ -1,19 +1,18 @@
 """Fitting the weights that decide events and stories, on feeds in which every article was judged."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
+from msgspec.structs import asdict
 from numpy.typing import NDArray
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
 
 from shimai.errors import ShimaiError
 from shimai.evaluation.agreement import coherent_share, feed_b_cubed
 from shimai.evaluation.groups import Group
 from shimai.evaluation.labelled import Level
+from shimai.evaluation.training import trained
 from shimai.events.biclusters import cocluster
 from shimai.events.columns import Indices
 from shimai.events.evidence import THEME, TIMES, Evidence
@@ -26,8 +25,7 @@ from shimai.events.reports import Report
 from shimai.events.rows import count_terms, rows_of
 from shimai.events.weights import Model, Weights
 
-# Several small networks, averaged, vary less from feed to feed than one larger one.
-NETWORKS, HIDDEN, EPOCHS, DECAY = 4, 16, 20, 0.3
+EPOCHS, DECAY = 20, 0.3
 # A pair in a group of n counts 1 / (n - 1) to this power, or only the largest groups would be learned.
 DISCOUNT = {Level.EVENT: 1.0, Level.STORY: 0.5}
 # One theme holds many events. A labelled feed is far shorter than a story, and would teach that stories
@@ -134,28 +132,11 @@ def _trained(feeds: Sequence[Feed], level: Level) -> Model:
             f"too few labels to fit on: it takes {FEWEST_PAIRS} pairs of like articles of one {level}, "
             f"and as many that are not, and there are {fewest}"
         )
-    mean, spread = evidence.mean(axis=0), evidence.std(axis=0) + 1e-3
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is meant
-        networks = [
-            MLPClassifier(
-                [HIDDEN],
-                alpha=DECAY,
-                max_iter=EPOCHS,
-                batch_size=min(512, len(answers)),
-                learning_rate_init=3e-3,
-                random_state=seed,
-            ).fit((evidence - mean) / spread, answers, sample_weight=np.concatenate(counts))
-            for seed in range(NETWORKS)
-        ]
-    inputs = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
-    biases = np.hstack([network.intercepts_[0] for network in networks]) - mean @ inputs
-    outputs = np.hstack([network.coefs_[1][:, 0] for network in networks]) / NETWORKS
-    inputs, biases, outputs = (values.astype(float).round(4).tolist() for values in (inputs, biases, outputs))
-    output_bias = round(fmean(network.intercepts_[1][0] for network in networks), 4)
-    return Model(
-        dict(zip(names, inputs, strict=True)), biases, outputs, output_bias, dict.fromkeys(RANGES[level], 0.0)
+    spread = evidence.std(axis=0) + 1e-3
+    layers = trained(
+        names, evidence, answers, counts=np.concatenate(counts), spread=spread, epochs=EPOCHS, decay=DECAY
     )
+    return Model(**asdict(layers), rule=dict.fromkeys(RANGES[level], 0.0))
 
 
 def _search(rule: dict[str, float], ranges: Mapping[str, float], merit: Callable[[], float]) -> None:

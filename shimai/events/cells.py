@@ -17,6 +17,7 @@ from shimai.events.features import OPENING_SENTENCES
 from shimai.knowledge.prior import UNKNOWN_IDF, prior_idf
 from shimai.text.memo import Memo
 from shimai.text.normalise import normalise
+from shimai.text.repeats import bare_form
 
 CELL = np.dtype([("column", "<i4"), ("weight", "<f2"), ("general_idf", "<f2")])
 _pack_cell = struct.Struct("<iee").pack
@@ -56,7 +57,7 @@ def cells_of(analysis: Analysis) -> bytes:
         Part.ACTORS: {
             element.name: _centrality(element) for element in opening if element.kind in ACTOR_KINDS
         },
-        Part.PHRASES: {phrase.text: 1 for phrase in analysis.keyphrases},
+        Part.PHRASES: {bare_form(phrase.text): 1 for phrase in analysis.keyphrases},
         Part.HEADLINED: {element.name: 1 for element in opening if element.first_sentence == 0},
         Part.PLACES: places,
         Part.AROUND: around,

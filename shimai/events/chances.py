@@ -5,12 +5,14 @@ from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from shimai.china_time import CHINA
 from shimai.events.columns import Floats, Indices
 from shimai.events.evidence import Evidence
 from shimai.events.reports import Report
-from shimai.events.weights import Network, Weights
+from shimai.events.weights import Weights
+from shimai.networks import Network
 
 # Keeps a batch's evidence in the processor's cache.
 PAIRS_AT_ONCE = 4096
@@ -21,7 +23,8 @@ ELSEWHERE = 1e-6
 
 class Chances:
     def __init__(self, evidence: Evidence, reports: Sequence[Report], weights: Weights) -> None:
-        self._evidence, self._networks = evidence, (Network(weights.event), Network(weights.story))
+        self._evidence = evidence
+        self._networks = [(Network(m, list(m.inputs)), m.inputs) for m in (weights.event, weights.story)]
         self._editions = np.unique(["", *map(_edition, reports)], return_inverse=True)[1][1:]
         self._known = np.array([np.iinfo(np.int64).max])  # sorted; the last one is no pair
         self._values = np.zeros((1, len(self._networks)), np.float32)
@@ -43,7 +46,7 @@ class Chances:
     def _worked_out(self, codes: Indices) -> Floats:
         one, other = codes >> 32, codes & 0xFFFFFFFF
         evidence = self._evidence(one, other)
-        event, story = (network(evidence) for network in self._networks)
+        event, story = (expit(network.log_odds(np.array([evidence[name] for name in names]).T)) for network, names in self._networks)
         event[_are_elsewhere(evidence)] = ELSEWHERE
         event[self._are_barred(one, other, evidence)] = 0
         return np.column_stack([event, story])

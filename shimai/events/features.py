@@ -57,10 +57,17 @@ def elements_of(document: Document) -> list[Element]:
     mentions = [mention for mention in document.mentions if mention.token < WORDS_READ]
     counts = Counter([mention.name for mention in mentions])
     first = {mention.name: mention for mention in reversed(mentions)}
-    return [
-        Element(name, first[name].kind, count, _sentence_of(document, first[name].token), first[name].within)
-        for name, count in counts.items()
-    ]
+    own = {mention.token: mention for mention in reversed(mentions)}
+    elements = []
+    for name, count in counts.items():
+        mention = first[name]
+        is_spelt = mention.kind in ("person", "organisation", "name") and own[mention.token] is mention
+        word = document.spelling.restored(document.words[mention.token]) if is_spelt else name
+        sentence = _sentence_of(document, mention.token)
+        # The first word of a longer name is not another name for it.
+        written = "" if name.startswith(word) else word
+        elements.append(Element(name, mention.kind, count, sentence, mention.within, written))
+    return elements
 
 
 def features_of(document: Document) -> dict[str, int]:

@@ -21,6 +21,7 @@ class KeyElement(Struct, frozen=True):
     kind: EntityKind
     reports: int  # how many of the event's reports name it
     within: tuple[str, ...] = ()
+    other_names: tuple[str, ...] = ()  # that the reports call it by
 
 
 class Milestone(Struct, frozen=True):

@@ -2,7 +2,9 @@
 
 from msgspec import Struct
 
+from shimai.kgrank.chinese.score import parts_of
 from shimai.kgrank.ranker import KGRank, Trace
+from shimai.kgrank.selection import Selected
 from shimai.text.document import Document
 
 
@@ -33,9 +35,7 @@ class Explanation(Struct, frozen=True):
 
 
 def explain(ranker: KGRank, document: Document, top: int) -> Explanation:
-    trace = ranker.trace(document, top)
-    if trace is None:
-        return Explanation()
+    [trace] = ranker.trace_all([document], always_cluster=True)
     graph = ranker.graph
     words = dict(zip(trace.keyterms.ids.tolist()[::-1], document.words[::-1], strict=True))
     clusters: dict[int, list[str]] = {}
@@ -53,16 +53,12 @@ def explain(ranker: KGRank, document: Document, top: int) -> Explanation:
         )
         for start, end, path, relatedness in trace.semantics.relations
     ]
-    return Explanation(_phrases(trace), list(clusters.values()), links, paths)
+    phrases = [ExplainedPhrase(one.text, one.score, _parts(ranker, trace, one)) for one in ranker.choose(trace, top)]
+    return Explanation(phrases, list(clusters.values()), links, paths)
 
 
-def _phrases(trace: Trace) -> list[ExplainedPhrase]:
-    return [
-        ExplainedPhrase(
-            selected.text,
-            selected.score,
-            {name: float(values[selected.phrase]) for name, values in trace.parts.items()}
-            | {"redundancy": selected.redundancy},
-        )
-        for selected in trace.selected
-    ]
+def _parts(ranker: KGRank, trace: Trace, phrase: Selected) -> dict[str, float]:
+    evidence = trace.candidates.evidence
+    if isinstance(evidence, dict):
+        return {name: float(values[phrase.row]) for name, values in evidence.items()}
+    return parts_of(ranker.network, evidence, phrase.row, phrase.score)

@@ -1,8 +1,6 @@
 """Keyterm selection (§4.1): the article as arrays of integer ids, which every later step reads."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -11,6 +9,7 @@ from numpy.typing import NDArray
 
 from shimai.text.document import Document
 from shimai.text.memo import Memo
+from shimai.text.word_lists import word_set
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -18,18 +17,13 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 # What a token can be in a phrase. Adjectives and all after them are keyterms.
-NOTHING, PREFIX, SUFFIX, ADJECTIVE, VERB, NOUN, NAME, PERSON = range(8)
-_BY_TAG = 8
+NOTHING, ADJECTIVE, VERB, NOUN, NAME, PERSON = range(6)
+_BY_TAG = 6
 
 # A word's role and size share a byte, which saves a pass over the tokens.
 _SIZES = 16
 
 _KIND_ROLES = {"person": PERSON, "ordinal": ADJECTIVE}
-
-_WORDS = {
-    heading: frozenset(words.split())
-    for heading, words in tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8")).items()
-}
 
 
 class Keyterms(Struct, frozen=True):
@@ -42,8 +36,8 @@ class Keyterms(Struct, frozen=True):
     sentences: Ints  # by token; 0 is the title
 
 
-def select_keyterms(document: Document, *, adjectives: bool, compounds: bool) -> Keyterms:
-    """Nouns and names. `compounds` adds what else Chinese builds its terms from: verbs and affixes."""
+def select_keyterms(document: Document, *, adjectives: bool, verbs: bool) -> Keyterms:
+    """Nouns and names. `verbs` count only in Chinese, which builds its terms from them."""
     size = len(document.words)
     seen: dict[str, int] = {}
     first_uses = np.fromiter(map(seen.setdefault, document.terms, range(size)), np.int64, size)
@@ -53,7 +47,7 @@ def select_keyterms(document: Document, *, adjectives: bool, compounds: bool) ->
     for mention in reversed(document.mentions):
         named[mention.token] = _KIND_ROLES.get(mention.kind, NAME)
     ids, roles, sizes, counts, firsts = np.zeros((5, size), np.int64)
-    kept = _kept_roles(adjectives, compounds and document.language == "zh")
+    kept = _kept_roles(adjectives, verbs and document.language == "zh")
     by_tag = _look_up(_TAG_ROLES, document.tags)
     _assign_roles(
         np.frombuffer(named, np.uint8), facts, by_tag, first_uses, seen.get("", -1), kept, roles, sizes
@@ -104,11 +98,11 @@ def _look_up(table: Memo[str, int], keys: list[str]) -> Bytes:
 
 
 @cache
-def _kept_roles(adjectives: bool, compounds: bool) -> Ints:
+def _kept_roles(adjectives: bool, verbs: bool) -> Ints:
     """For each role, itself or NOTHING."""
     kept = np.arange(_BY_TAG)
     kept[ADJECTIVE] *= adjectives
-    kept[[PREFIX, SUFFIX, VERB]] *= compounds
+    kept[VERB] *= verbs
     return kept
 
 
@@ -121,12 +115,8 @@ def _tag_role(tag: str) -> int:
 
 
 def _word_role(word: str) -> int:
-    if word in _WORDS["prefixes"]:
-        return PREFIX
-    if word in _WORDS["suffixes"]:
-        return SUFFIX
     # A measure such as 750-acre or 3.7cm. One that tells an event apart, as 7.8级 does, is a mention.
-    return NOTHING if word.lower() in _WORDS["empty"] or word[:1].isdigit() else _BY_TAG
+    return NOTHING if word.lower() in word_set("english", "empty words") or word[:1].isdigit() else _BY_TAG
 
 
 _TAG_ROLES = Memo(_tag_role)

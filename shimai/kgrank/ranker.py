@@ -1,29 +1,30 @@
 """KGRank from end to end, after the paper "Keyphrase Extraction Using Knowledge Graphs"."""
 
-from collections import defaultdict
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shimai.analysis import Keyphrase
 from shimai.errors import ShimaiError
-from shimai.kgrank.clusters import MOST_CLUSTERED, cluster_keyterms
-from shimai.kgrank.keyterm_graph import Relation, cluster_relations, document_graph, prune
+from shimai.kgrank.chinese import score as fitted
+from shimai.kgrank.chinese.evidence import evidence_on
+from shimai.kgrank.chinese.runs import RunFinder, runs_of
+from shimai.kgrank.english import english_score
+from shimai.kgrank.keyterm_graph import document_graph
 from shimai.kgrank.keyterms import Floats, Ints, Keyterms, select_keyterms
-from shimai.kgrank.linking import Anchor, Linker
 from shimai.kgrank.pagerank import personalised_pagerank
-from shimai.kgrank.paths import PathFinder
 from shimai.kgrank.phrases import Phrases, candidate_phrases
+from shimai.kgrank.relating import Relater, Semantics
 from shimai.kgrank.scoring import ScoreParts, paper_score
-from shimai.kgrank.selection import REDUNDANT, Selected, best_phrases
+from shimai.kgrank.selection import Selected, distinct, in_order
 from shimai.kgrank.settings import DEFAULT, Settings
-from shimai.kgrank.signals import default_score
 from shimai.kgrank.vectors import TermVectors
 from shimai.knowledge.loading import Knowledge
+from shimai.networks import Matrix, Network
 from shimai.text.batches import batches
 from shimai.text.document import Document
 from shimai.text.memo import Memo
@@ -32,38 +33,37 @@ from shimai.text.memo import Memo
 STREAM_SHARE = 0.5
 
 
-class Semantics(NamedTuple):
-    """What the vectors and the knowledge graph say of an article's keyterms."""
-
-    clusters: dict[int, int]  # by keyterm, heaviest first
-    anchors: list[Anchor]
-    relations: list[Relation]
+class Candidates(NamedTuple):
+    phrases: Phrases
+    judged: Ints  # those of the phrases that the evidence is on
+    evidence: ScoreParts | Matrix  # the factors of a formula, or the rows for the network
 
 
 class Trace(NamedTuple):
-    """The result of each step for one article."""
+    """The result of each step before the choice of phrases."""
 
+    document: Document
     keyterms: Keyterms
     semantics: Semantics
-    ranks: Floats
-    phrases: Phrases
-    parts: ScoreParts
-    selected: list[Selected]
+    candidates: Candidates
 
 
 class KGRank:
     """Keep one for many articles: it remembers what it has looked up in the knowledge."""
 
-    def __init__(self, knowledge: Knowledge, settings: Settings = DEFAULT) -> None:
-        self.graph = graph = knowledge.graph
+    def __init__(self, knowledge: Knowledge, settings: Settings = DEFAULT, network: Network | None = None) -> None:
+        self.graph, self._aliases = knowledge.graph, knowledge.aliases
         self._idf = Memo[str, float](lambda term: knowledge.idf(term, STREAM_SHARE)).__getitem__
-        self._settings = settings
+        self._settings, self._network = settings, network
         self._paper = settings.score == "paper"
         self._vectors = TermVectors(knowledge.vectors)
-        self._entity_vectors = Memo(self._entity_vector)
-        self._linker = Linker(graph, self._idf)
-        self._paths = PathFinder(graph, settings.hops)
-        self._predicate_weights = graph.predicate_weights.tolist() if settings.edge_weights else None
+        self._relater = Relater(self.graph, self._vectors, self._idf, settings)
+        self._runs = RunFinder(self._idf)
+        self._predicate_weights = self.graph.predicate_weights.tolist() if settings.edge_weights else None
+
+    @property
+    def network(self) -> Network:
+        return self._network or fitted.shipped_network()
 
     def rank(self, document: Document, top: int) -> list[Keyphrase]:
         """At most `top` phrases, best first. Asking for more only adds to the end."""
@@ -72,76 +72,51 @@ class KGRank:
     def rank_all(self, documents: Iterable[Document], top: int) -> Iterator[list[Keyphrase]]:
         """What `rank` gives for each document, only faster."""
         for batch in batches(documents):
-            for trace in self._trace_batch(batch, top):
-                yield [Keyphrase(phrase.text, phrase.score) for phrase in trace.selected] if trace else []
+            for trace in self.trace_all(batch):
+                yield [Keyphrase(phrase.text, phrase.score) for phrase in self.choose(trace, top)]
 
-    def trace(self, document: Document, top: int) -> Trace | None:
-        """None for a text with no keyterm."""
-        return self._trace_batch([document], top)[0]
+    def trace_all(self, documents: Sequence[Document], *, always_cluster: bool = False) -> list[Trace]:
+        """Every list has an item for each document."""
+        select = partial(select_keyterms, adjectives=self._settings.with_adjectives, verbs=not self._paper)
+        keyterms = list(map(select, documents))
+        idf = [np.fromiter(map(self._idf, one.terms), np.float64, len(one.terms)) for one in keyterms]
+        semantics = [
+            self._relater.relate(one, its_idf, always_cluster=always_cluster and bool(one.terms))
+            for one, its_idf in zip(keyterms, idf, strict=True)
+        ]
+        ranks = list(map(self._pagerank, keyterms, semantics))
+        candidates = list(map(self._candidates, documents, keyterms, ranks, idf))
+        return list(map(Trace, documents, keyterms, semantics, candidates))
 
-    def _trace_batch(self, documents: Sequence[Document], top: int) -> list[Trace | None]:
+    def choose(self, trace: Trace, top: int) -> list[Selected]:
         if top < 1:
             raise ShimaiError(f"top must be 1 or more, not {top}.")
-        adjectives = self._settings.with_adjectives
-        keyterms = [
-            select_keyterms(one, adjectives=adjectives, compounds=not self._paper) for one in documents
-        ]
-        rankable = [bool(one.terms) for one in keyterms]
-        traces = self._steps(list(compress(documents, rankable)), list(compress(keyterms, rankable)), top)
-        return [next(traces) if has_keyterms else None for has_keyterms in rankable]
-
-    def _steps(self, documents: list[Document], keyterms: list[Keyterms], top: int) -> Iterator[Trace]:
-        """Every list has an item for each document."""
-        idf = [np.fromiter(map(self._idf, one.terms), np.float64, len(one.terms)) for one in keyterms]
-        weights = [one.counts * rarity for one, rarity in zip(keyterms, idf, strict=True)]
-        chosen = [(-one).argsort(kind="stable")[:MOST_CLUSTERED] for one in weights]
-        vectors = list(map(self._vectors.of_keyterms, keyterms, chosen))
-        method, count = self._settings.clustering, self._settings.clusters
-        labels = [cluster_keyterms(rows, method, count) for rows, _ in vectors]
-        semantics = list(map(self._relate, keyterms, chosen, vectors, labels))
-        ranks = list(map(self._pagerank, keyterms, semantics))
-        phrases = list(map(partial(candidate_phrases, split_at_names=not self._paper), documents, keyterms))
-        parts = list(map(self._score, documents, keyterms, phrases, ranks, idf))
-        select = partial(best_phrases, top=top, redundant=1.0 if self._paper else REDUNDANT)
-        selected = list(map(select, documents, keyterms, phrases, parts))
-        return map(Trace, keyterms, semantics, ranks, phrases, parts, selected)
+        phrases, judged, evidence = trace.candidates
+        scores = math.prod(evidence.values()) if isinstance(evidence, dict) else fitted.odds_of(self.network, evidence)
+        ordered = in_order(trace.document, phrases, judged, np.asarray(scores))
+        ordered = ordered if self._paper else distinct(ordered, self._aliases)
+        if not isinstance(evidence, dict):
+            ordered = fitted.headline_first(ordered, evidence)
+        written = trace.document.spelling.restored
+        return [Selected(row, written(text), score) for row, text, score in islice(ordered, top)]
 
     def _pagerank(self, keyterms: Keyterms, semantics: Semantics) -> Floats:
-        graph = document_graph(keyterms, semantics.relations, self._predicate_weights)
-        return personalised_pagerank(graph, keyterms.counts.astype(np.float64))[: len(keyterms.terms)]
+        """By keyterm, and 0 at the end for the id -1."""
+        ranks = np.zeros(len(keyterms.terms) + 1)
+        if keyterms.terms:
+            graph = document_graph(keyterms, semantics.relations, self._predicate_weights)
+            ranks[:-1] = personalised_pagerank(graph, keyterms.counts.astype(np.float64))[: len(ranks) - 1]
+        return ranks
 
-    def _score(
-        self, document: Document, keyterms: Keyterms, phrases: Phrases, ranks: Floats, idf: Floats
-    ) -> ScoreParts:
-        if self._paper:
-            return paper_score(keyterms, phrases, ranks)
-        # In Chinese, closeness to the topic favours general words over the article's own.
-        english = document.language == "en"
-        topic = (
-            self._vectors.closeness(keyterms.terms, keyterms.counts * idf) if english else np.zeros(len(idf))
-        )
-        return default_score(document, keyterms, phrases, ranks, idf, topic)
-
-    def _entity_vector(self, entity: int) -> NDArray[np.float32] | None:
-        return self._vectors.of_term(self.graph.label(entity))
-
-    def _relate(
-        self, keyterms: Keyterms, chosen: Ints, placed: tuple[Floats, bool], labels: Ints
-    ) -> Semantics:
-        settings = self._settings
-        rows = {keyterm: row for row, keyterm in enumerate(chosen.tolist())}
-        vectors, are_word_vectors = placed
-        clusters = dict(zip(rows, labels.tolist(), strict=True))
-        anchors = self._linker.link(keyterms, rows)
-        anchors_by_cluster: defaultdict[int, list[Anchor]] = defaultdict(list)
-        for anchor in sorted(anchors):
-            anchors_by_cluster[clusters[anchor.keyterm]].append(anchor)
-        entity_vector = self._entity_vectors.__getitem__ if are_word_vectors else lambda _: None
-        relations = []
-        for members in anchors_by_cluster.values():
-            if len(members) > 1:
-                own = vectors[[rows[anchor.keyterm] for anchor in members]]
-                relations += cluster_relations(members, own, self._paths.between, entity_vector)
-        return Semantics(
-            clusters, anchors, prune(relations, settings.tau, int(settings.alpha * len(anchors)))
-        )
+    def _candidates(self, document: Document, keyterms: Keyterms, ranks: Floats, idf: Floats) -> Candidates:
+        if document.language == "zh" and not self._paper and keyterms.terms:
+            tokens = self._runs.tokens(document, keyterms)
+            runs = runs_of(tokens)
+            return Candidates(runs, *evidence_on(tokens, runs, ranks[keyterms.ids] / ranks.max()))
+        phrases = candidate_phrases(document, keyterms, split_at_people=not self._paper)
+        if self._paper or not keyterms.terms:
+            parts = paper_score(keyterms, phrases, ranks)
+        else:
+            topic = self._vectors.closeness(keyterms.terms, keyterms.counts * idf)
+            parts = english_score(keyterms, phrases, ranks, idf, topic)
+        return Candidates(phrases, np.arange(len(phrases.starts)), parts)

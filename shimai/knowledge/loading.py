@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 
 from shimai.folder import DataFolder
+from shimai.knowledge.aliases import Aliases
 from shimai.knowledge.builtin import builtin_graph
 from shimai.knowledge.graph import KnowledgeGraph
 from shimai.knowledge.names import known_names
@@ -27,6 +29,10 @@ class Knowledge:
         self._user_vectors = vectors
         self.names: Mapping[str, EntityKind] = known_names(self.snapshot.stated.names, graph)
         self.prior_idf = prior_idf()
+
+    @cached_property
+    def aliases(self) -> Aliases:
+        return Aliases(self.graph, self.snapshot.stated)
 
     def with_snapshot(self, snapshot: Snapshot) -> "Knowledge":
         """The same graph and user's vectors, with other learning."""

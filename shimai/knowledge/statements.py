@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from shimai.knowledge.graph import StatedFacts, Statement
 from shimai.knowledge.prior import prior_idf
+from shimai.knowledge.short_forms import ShortForms
 from shimai.text.document import Document, EntityKind, Mention
 from shimai.text.gazetteer import gazetteer
 
@@ -38,6 +39,7 @@ class FactGatherer:
         self._guessed: Counter[tuple[str, EntityKind]] = Counter()
         self._declared: dict[str, EntityKind] = {}
         self._aliases: dict[str, str] = {}
+        self._short_forms = ShortForms()
         self._statements: dict[Statement, None] = {}
 
     def read(self, document: Document) -> None:
@@ -53,7 +55,8 @@ class FactGatherer:
             pair for pair in guessed if _is_distinctive(pair[0]) and not known.senses(pair[0])
         )
         self._statements |= dict.fromkeys(_posts_held(document, mentions))
-        for short, full in _short_forms(document, mentions):
+        self._short_forms.read(document, mentions)
+        for short, full in _declared_short_forms(document, mentions):
             self._aliases[short] = full
             if full.endswith(_WORDS["organisation_endings"]):
                 self._declared |= {name: "organisation" for name in (short, full) if _is_distinctive(name)}
@@ -66,7 +69,7 @@ class FactGatherer:
         }
         return StatedFacts(
             _newest(earlier.names, agreed | self._declared),
-            _newest(earlier.aliases, self._aliases),
+            _newest(earlier.aliases, self._short_forms.agreed() | self._aliases),
             tuple(_newest(dict.fromkeys(earlier.statements), self._statements)),
         )
 
@@ -107,7 +110,7 @@ def _posts_held(document: Document, mentions: Mapping[int, Mention]) -> Iterator
             yield Statement(name, predicate, employer.name)
 
 
-def _short_forms(document: Document, mentions: Mapping[int, Mention]) -> Iterator[tuple[str, str]]:
+def _declared_short_forms(document: Document, mentions: Mapping[int, Mention]) -> Iterator[tuple[str, str]]:
     """(short, full) for each bracket that declares a short form, or that holds the initials of a name."""
     words = document.words
     for opening in [index for index, word in enumerate(words) if word == "(" and index]:

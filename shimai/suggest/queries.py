@@ -20,8 +20,8 @@ SOFTNESS = 0.17
 # Against the share of reports found, the phrases' own weight counts as much as so many reports,
 # plus a share of them: few reports prove little, and heavy phrases are the ones that a reader knows.
 PRIOR_REPORTS, PRIOR_SHARE = 6, 0.15
-# Two queries differ when they share at most this much of their terms (Jaccard).
-MOST_OVERLAP = 0.6
+# A query takes at most this many of its phrases, and at most half, from any earlier one.
+MOST_SHARED = 2
 
 Combination = tuple[int, ...]  # rows of the trial
 
@@ -30,50 +30,56 @@ def best_combinations(
     trial: Trial, required: Sequence[Set[int]], preferred: Sequence[Set[int]], count: int
 ) -> list[Combination]:
     """Where they can, all have a phrase of each `required` group, and the first of each `preferred` one."""
-    merits = _search(trial, [group for group in required if group])
-    ranked = sorted(merits, key=merits.__getitem__, reverse=True)
-    wanted = [group for group in preferred if group]
-    openers = [
-        rows for rows in ranked[:OPENERS] if merits[rows][0] and not any(g.isdisjoint(rows) for g in wanted)
-    ]
-    ranked = openers[:1] + ranked
-    chosen: dict[Combination, frozenset[str]] = {}
-    # Where the phrases are too few to differ well, differing at all will do.
-    for overlap in MOST_OVERLAP, 0.99:
-        for combination in ranked:
-            parts = frozenset([part for row in combination for part in trial.phrases[row].parts])
-            if all(len(parts & other) <= overlap * len(parts | other) for other in chosen.values()):
-                chosen[combination] = parts
-                if len(chosen) == count:
-                    return list(chosen)
-    return list(chosen)
+    search = _Search(trial, [group for group in required if group])
+    chosen: list[Combination] = []
+    while len(chosen) < count and (merits := search.apart_from(chosen)):
+        ranked = sorted(merits, key=merits.__getitem__, reverse=True)
+        wanted = [] if chosen else [group for group in preferred if group]
+        openers = (
+            rows for rows in ranked[:OPENERS] if merits[rows][0] and not any(g.isdisjoint(rows) for g in wanted)
+        )
+        chosen.append(next(openers, ranked[0]))
+    return chosen
 
 
-def _search(trial: Trial, required: Sequence[Set[int]]) -> dict[Combination, tuple[bool, float]]:
-    """Beam search, a phrase at a time. For each combination tried: is it complete, and its merit."""
-    words, rows = trial.word_counts, np.flatnonzero(trial.in_own).tolist()
-    keys = [terms.union(phrase.parts) for terms, phrase in zip(trial.terms, trial.phrases, strict=True)]
-    weights = np.array([phrase.weight for phrase in trial.phrases], np.float32)
-    beam: list[Combination] = [()]
-    merits: dict[Combination, tuple[bool, float]] = {}
-    for step in range(MOST_PHRASES):
-        grown: dict[Combination, bool] = {}
-        for combination in beam:
-            room = MOST_WORDS - sum(words[row] for row in combination)
-            taken = frozenset[str]().union(*[keys[row] for row in combination])
-            fitting = [row for row in rows if words[row] <= room and taken.isdisjoint(keys[row])]
-            unmet = [group for group in required if group.isdisjoint(combination)]
-            meeting = set(fitting).intersection(*unmet)
-            if unmet:
-                fitting = [row for row in fitting if row in unmet[0]] or fitting
-            grown.update({tuple(sorted((*combination, row))): step > 0 and row in meeting for row in fitting})
-        if not grown:
-            break
-        combinations = list(grown)
-        values = _merits(np.array(combinations), trial.choosing, weights)
-        merits.update(zip(combinations, zip(grown.values(), values.tolist(), strict=True), strict=True))
-        beam = [combinations[at] for at in np.argsort(-values, kind="stable")[:BEAM].tolist()]
-    return merits
+class _Search:
+    def __init__(self, trial: Trial, required: Sequence[Set[int]]) -> None:
+        self._trial, self._required = trial, required
+        self._weights = np.array([phrase.weight for phrase in trial.phrases], np.float32)
+        self._rows = np.flatnonzero(trial.in_own).tolist()
+        keys = [terms.union(phrase.parts) for terms, phrase in zip(trial.terms, trial.phrases, strict=True)]
+        # For each phrase, itself and those that share a term with it.
+        self._akin = [{other for other in self._rows if not keys[other].isdisjoint(key)} for key in keys]
+
+    def apart_from(self, earlier: Sequence[Combination]) -> dict[Combination, tuple[bool, float]]:
+        """Beam search, a phrase at a time. For each combination tried: is it complete, and its merit."""
+        words = self._trial.word_counts
+        said = [set[int]().union(*[self._akin[row] for row in rows]) for rows in earlier]
+        beam: list[Combination] = [()]
+        merits: dict[Combination, tuple[bool, float]] = {}
+        for step in range(MOST_PHRASES):
+            grown: dict[Combination, bool] = {}
+            for combination in beam:
+                room = MOST_WORDS - sum(words[row] for row in combination)
+                barred = set[int]().union(*[self._akin[row] for row in combination])
+                barred.update(*[old for old in said if len(old.intersection(combination)) >= MOST_SHARED])
+                fitting = [row for row in self._rows if words[row] <= room and row not in barred]
+                unmet = [group for group in self._required if group.isdisjoint(combination)]
+                meeting = set(fitting).intersection(*unmet)
+                if unmet:
+                    fitting = [row for row in fitting if row in unmet[0]] or fitting
+                grown.update({tuple(sorted((*combination, row))): step > 0 and row in meeting for row in fitting})
+            if not grown:
+                break
+            combinations = list(grown)
+            values = _merits(np.array(combinations), self._trial.choosing, self._weights)
+            merits.update(zip(combinations, zip(grown.values(), values.tolist(), strict=True), strict=True))
+            beam = [combinations[at] for at in np.argsort(-values, kind="stable")[:BEAM].tolist()]
+        return {
+            rows: merit
+            for rows, merit in merits.items()
+            if all(2 * len(old.intersection(rows)) <= len(rows) for old in said)
+        }
 
 
 def _merits(combinations: Indices, scores: Scores, weights: Floats) -> Floats:

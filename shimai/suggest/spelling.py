@@ -6,6 +6,7 @@ from functools import cache
 
 from shimai.analysis import Analysis
 from shimai.suggest.vocabulary import term_of
+from shimai.text.normalise import Spelling, simplify
 from shimai.text.reader import TextReader
 
 REPORTS_READ = 12
@@ -15,7 +16,7 @@ _WORD = re.compile(r"[A-Za-zÀ-ɏ0-9]+(?:[-.'][A-Za-z0-9]+)*")
 _reader = cache(TextReader)
 
 
-def spell(terms: Iterable[str], analyses: Sequence[Analysis]) -> dict[str, str]:
+def spell(terms: Iterable[str], analyses: Sequence[Analysis], openings: Spelling) -> dict[str, str]:
     """In the order given. A stem that no opening, name or keyphrase spells out is left out."""
     terms = list(terms)
     read = analyses[:: 1 + len(analyses) // REPORTS_READ]
@@ -24,7 +25,8 @@ def spell(terms: Iterable[str], analyses: Sequence[Analysis]) -> dict[str, str]:
     spelled = {}
     for term in terms:
         if not _ALPHABETIC.search(term):
-            spelled[term] = _usual_form(term, read) if term in names else term
+            usual = _usual_form(term, read) if term in names else term
+            spelled[term] = max(forms := list(openings.forms(usual)), key=forms.count, default=usual)
         elif term in words:
             spelled[term] = words[term]
     return spelled
@@ -44,7 +46,7 @@ def _words_by_stem(analyses: Sequence[Analysis]) -> dict[str, str]:
 def _usual_form(name: str, analyses: Sequence[Analysis]) -> str:
     """Analysis counts 第十次 as 第10次. If most openings write a name otherwise, one is read again."""
     naming = [a for a in analyses if name in a.title_terms or name in a.lead_terms]
-    otherwise = [a for a in naming if name not in a.headline and name not in a.lead]
+    otherwise = [a for a in naming if name not in simplify(f"{a.headline} {a.lead}")]
     if 2 * len(otherwise) <= len(naming):
         return name
     opening = _reader().read(otherwise[0].headline, otherwise[0].lead)

@@ -47,7 +47,7 @@ def suggest_for_event(sample: Sample, rarity: Rarity, searcher: Searcher) -> Sug
     look_alikes = look_alikes_in(trial, searcher)
     nearest = list(islice(look_alikes.values(), NEAREST))
     shared = np.max([0 * trial.in_own, *nearest], axis=0) / np.maximum(trial.in_own, 1e-6)
-    keyphrases = keyphrases_of(trial.phrases, (1 - SHARED_DISCOUNT * np.minimum(shared, 1)).tolist())
+    keyphrases = keyphrases_of(trial.phrases, (1 - SHARED_DISCOUNT * np.minimum(shared, 1)).tolist(), analyses)
 
     # Every query says which of two look-alikes is meant. The first also says who or where, and what.
     names = {term: weight for term, weight in vocabulary.weights.items() if term in vocabulary.names}

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple
 
 from shimai.analysis import Analysis
 from shimai.knowledge.prior import UNKNOWN_IDF, prior_idf
-from shimai.text.normalise import HAS_HAN
+from shimai.text.normalise import HAS_HAN, Spelling
+from shimai.text.repeats import bare_form
 from shimai.text.stems import stem
-from shimai.text.word_lists import word_set
 
 Rarity = Callable[[Sequence[str]], Sequence[float]]
 
@@ -21,7 +20,7 @@ IN_LEAD = 0.5
 AS_KEYPHRASE = 1.0
 # This much of a term's first report doesn't count, so that one report's own words can't rival shared ones.
 CHANCE = 0.7
-# What is left of the weight of a word in weak_words.txt.
+# What is left of the weight of a word that is in no report's keyphrases: 举行, 着力.
 WEAK = 0.3
 # What is left of a person whom no headline names: mostly a spokesperson, rare but not what the news is about.
 BYSTANDER = 0.4
@@ -36,6 +35,7 @@ term_of = lru_cache(maxsize=100_000)(stem)
 class Vocabulary(NamedTuple):
     weights: dict[str, float]  # heaviest first; the heaviest has 1
     names: set[str]  # the terms that are named entities
+    openings: Spelling  # the reports' headlines and leads
 
 
 def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
@@ -43,7 +43,7 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
     named = Counter([term_of(element.name) for analysis in analyses for element in analysis.elements])
     headlines = Counter(chain.from_iterable([analysis.title_terms for analysis in analyses]))
     leads = Counter(chain.from_iterable([analysis.lead_terms for analysis in analyses]))
-    ranked = Counter([term_of(phrase.text) for analysis in analyses for phrase in analysis.keyphrases])
+    ranked = Counter([bare_form(phrase.text) for analysis in analyses for phrase in analysis.keyphrases])
     shortlist = chain(
         commonest(counts, TERMS_WEIGHED),
         *(commonest(others, TERMS_WEIGHED // 3) for others in (named, headlines, ranked)),
@@ -51,6 +51,7 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
     terms = [term for term in dict.fromkeys(shortlist) if len(term) > 1 and (term in counts or term in named)]
     people = {term_of(e.name) for analysis in analyses for e in analysis.elements if e.kind == "person"}
     bystanders = people - headlines.keys()
+    phrased = " ".join(ranked)
     prominence = {}
     for term in terms:
         reports = max(counts.get(term, 0), named.get(term, 0))
@@ -59,9 +60,8 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
             + IN_LEAD * leads.get(term, 0)
             + AS_KEYPHRASE * ranked.get(term, 0)
         )
-        prominence[term] = (
-            (reports + stress) * (1 - CHANCE / reports) * (BYSTANDER if term in bystanders else 1)
-        )
+        worth = BYSTANDER if term in bystanders else 1 if term in named or term in phrased else WEAK
+        prominence[term] = (reports + stress) * (1 - CHANCE / reports) * worth
     # An English name is counted in full, and its element goes by the surname.
     names = {*named, *(term for term in terms if term.rpartition(" ")[2] in named)}
     return weighed(prominence, rarity, names, analyses, TERMS_KEPT)
@@ -72,27 +72,19 @@ def weighed(
 ) -> Vocabulary:
     """The terms that are both prominent and rare, without the fragments of longer words."""
     weights = {
-        term: value * rare * (WEAK if is_weak(term) else 1)
+        term: value * rare
         for (term, value), rare in zip(prominence.items(), rarity(list(prominence)), strict=True)
         if value > 0
     }
-    openings = openings_of(analyses)
+    openings = Spelling("\n".join([f"{analysis.headline}\n{analysis.lead}" for analysis in analyses]))
     order = sorted(weights, key=weights.__getitem__, reverse=True)
-    whole = list(islice((t for t in order if t in names or not _is_fragment(t, openings)), kept))
-    return Vocabulary({term: weights[term] / weights[whole[0]] for term in whole}, names)
+    whole = list(islice((t for t in order if t in names or not _is_fragment(t, openings.simplified)), kept))
+    return Vocabulary({term: weights[term] / weights[whole[0]] for term in whole}, names, openings)
 
 
 def commonest(counts: Counter[str], limit: int) -> list[str]:
     """Like `most_common`, whose heap is slower than a sort for all but very long tables."""
     return sorted(counts, key=counts.__getitem__, reverse=True)[:limit]
-
-
-def openings_of(analyses: Sequence[Analysis]) -> str:
-    return "\n".join([f"{analysis.headline}\n{analysis.lead}" for analysis in analyses])
-
-
-def is_weak(term: str) -> bool:
-    return term in _weak_terms()
 
 
 def is_glued(text: str, openings: str) -> bool:
@@ -110,9 +102,3 @@ def _is_fragment(term: str, openings: str) -> bool:
 @lru_cache(maxsize=100_000)
 def _is_guessed(term: str) -> bool:
     return bool(HAS_HAN.match(term)) and abs(prior_idf()(term) - UNKNOWN_IDF) < 0.01
-
-
-@cache
-def _weak_terms() -> frozenset[str]:
-    file = str(Path(__file__).with_name("weak_words"))
-    return word_set(file, "chinese") | frozenset(map(stem, word_set(file, "english")))

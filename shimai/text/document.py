@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from shimai.text.normalise import Spelling
+
 Language = Literal["zh", "en"]
 
 # "name" is a proper name of unknown kind, "code" an identifier (MH370, 歼-20), "ordinal" 第十一次,
@@ -33,3 +35,4 @@ class Document(Struct, frozen=True, kw_only=True):
     sentence_starts: list[int]  # sentence 0 is the title, and is empty when there is none
     mentions: list[Mention]
     search_text: str  # the terms of the frozen search segmenter, joined by spaces
+    spelling: Spelling = Spelling("")

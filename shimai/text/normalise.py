@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 
 from opencc import OpenCC
@@ -9,6 +10,8 @@ from opencc import OpenCC
 HAN = "\u3400-\u9fff"
 HAS_HAN = re.compile(f"[{HAN}]")
 
+_SEAM = re.compile(f"(?<=[{HAN}])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9%])(?=[{HAN}])")
+_HAN_RUN = re.compile(f"[{HAN}]+")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\uf8ff\ufe00-\ufe0f\ufeff\ufffc\ufffd]"
@@ -52,6 +55,27 @@ def simplify(text: str) -> str:
 def normalise(text: str) -> str:
     """Half width and simplified; letter case and line breaks are kept."""
     return simplify(fold_width(text))
+
+
+class Spelling:
+    """Gives back the characters that simplifying took: 昇腾 for 升腾, 關稅 for 关税."""
+
+    def __init__(self, written: str) -> None:
+        self.written, self.simplified = written, simplify(written)
+        self.differs = self.written != self.simplified and len(self.written) == len(self.simplified)
+
+    def forms(self, piece: str) -> Iterator[str]:
+        """Of a piece of the simplified text, at each place where it stands."""
+        start = self.simplified.find(piece) if self.differs else -1
+        while start >= 0:
+            yield self.written[start : start + len(piece)]
+            start = self.simplified.find(piece, start + 1)
+
+    def restored(self, text: str) -> str:
+        """Also with the spaces that some outlets set around letters and digits: SK 海力士."""
+        if text not in self.simplified and (spaced := _SEAM.sub(" ", text)) in self.simplified:
+            text = spaced
+        return _HAN_RUN.sub(lambda run: next(self.forms(run[0]), run[0]), text) if self.differs else text
 
 
 def normalise_with_origins(text: str) -> tuple[str, list[int]]:

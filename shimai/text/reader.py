@@ -16,7 +16,7 @@ from shimai.text.chinese.tagger import ChineseTagger
 from shimai.text.document import Document, EntityKind, Language
 from shimai.text.english import clean_english, english_tokens, rejoined
 from shimai.text.mentions import mentions_in
-from shimai.text.normalise import HAN, normalise
+from shimai.text.normalise import HAN, Spelling, fold_width
 from shimai.text.passage import Passage, TokenTable
 from shimai.text.search_terms import SearchSegmenter
 from shimai.text.tokens import LINE_BREAK, SPACE
@@ -44,6 +44,7 @@ class _Cleaned(NamedTuple):
     lead: str
     outlet: str
     text: str  # normalised; the first line is the title
+    spelling: Spelling
 
 
 class _Tools:
@@ -109,7 +110,8 @@ class TextReader:
 
 def _clean(title: str, content: str) -> _Cleaned:
     headline = headlines.headline_of(title)
-    title, body = normalise(headline).strip(), "\n".join(normalise(content).splitlines())
+    spelling = Spelling("\n".join([fold_width(headline).strip(), *fold_width(content).splitlines()]))
+    title, _, body = spelling.simplified.partition("\n")
     language = _language(title, body)
     if headlines.is_error_message(title):
         title = ""
@@ -122,8 +124,9 @@ def _clean(title: str, content: str) -> _Cleaned:
     else:
         body, outlet = clean_english(body.strip().removeprefix(f"{title}\n"))
         text = f"{rejoined(title)}\n{body}"
-    headline = headline or headlines.first_sentence(body, language)
-    return _Cleaned(language, headline, headlines.lead_of(body, language), outlet, text)
+    headline = headline or spelling.restored(headlines.first_sentence(body, language))
+    lead = spelling.restored(headlines.lead_of(body, language))
+    return _Cleaned(language, headline, lead, outlet, text, spelling)
 
 
 def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document:
@@ -139,6 +142,7 @@ def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document
         sentence_starts=_sentence_starts(passage.shape),
         mentions=mentions_in(words),
         search_text=search_text,
+        spelling=cleaned.spelling,
     )
 
 

@@ -25,8 +25,8 @@ class Candidates(NamedTuple):
 
     @classmethod
     def of(cls, document: Document) -> "Candidates":
-        keyterms = select_keyterms(document, adjectives=True, compounds=False)
-        return cls(document, keyterms, candidate_phrases(document, keyterms, split_at_names=False))
+        keyterms = select_keyterms(document, adjectives=True, verbs=False)
+        return cls(document, keyterms, candidate_phrases(document, keyterms, split_at_people=False))
 
     def sums(self, by_keyterm: Floats) -> Floats:
         return keyterm_sums(by_keyterm, self.keyterms, self.phrases)

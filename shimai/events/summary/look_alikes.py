@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from math import hypot
 
 from shimai.events.records import Event, LookAlike
+from shimai.text.repeats import bare_form
 
 LOOK_ALIKES = 3
 # The cosine of two look-alikes' features, or of their key elements, passes this. An event that is found
@@ -37,7 +38,7 @@ def _by_rank(terms: list[str]) -> dict[str, float]:
     """A vector of unit length. Weights go by rank, so that a record alone gives them."""
     weights = [(rank + 1.5) ** -RANK_DECAY for rank in range(len(terms))]
     length = hypot(*weights)
-    return {term.lower(): weight / length for term, weight in zip(terms, weights, strict=True)}
+    return {bare_form(term): weight / length for term, weight in zip(terms, weights, strict=True)}
 
 
 def _only_in(event: Event, other: Event) -> list[str]:

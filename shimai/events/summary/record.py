@@ -8,6 +8,7 @@ from typing import NamedTuple
 from shimai.analysis import Analysis
 from shimai.events.records import Account, Member
 from shimai.events.summary.elements import key_elements_of
+from shimai.events.summary.matters import matter_of
 from shimai.events.summary.timeline import condensed, instant, timeline_of, without_stray_dates
 from shimai.events.summary.titles import title_of
 from shimai.hotspots.activity import activity_of
@@ -32,6 +33,8 @@ def summarise(
     analyses_of: Callable[[list[int]], list[Analysis]],
     rarity: Rarity,
     searcher: Searcher,
+    *,
+    is_story: bool = False,
 ) -> Summary:
     """`members` are oldest first. If only reprints are left, the first stands in for their report."""
     members = without_stray_dates(members)
@@ -41,8 +44,9 @@ def summarise(
     sample = Sample.of(list(map(Report, drawn, analyses)), len(reports), lot_limit)
 
     suggestions = suggest_for_event(sample, rarity, searcher)
-    weights, names = suggestions.vocabulary.weights, suggestions.vocabulary.names
-    title = title_of(analyses, weights)
+    weights, names, openings = suggestions.vocabulary
+    key_elements = key_elements_of(sample, weights)
+    title = (is_story and matter_of(suggestions.keyphrases, key_elements)) or title_of(analyses, weights)
     outlets = Counter([member.outlet for member in members if member.outlet])
     headlines = {member.id: analysis.headline for member, analysis in sample.reports}
     dated = [member for member in members if member.is_dated]
@@ -56,9 +60,9 @@ def summarise(
         first_at=instant((dated or members)[0].moment),
         last_at=instant((dated or members)[-1].moment),
         is_dated=bool(dated),
-        key_elements=key_elements_of(sample, weights),
+        key_elements=key_elements,
         features=list(
-            spell(islice((term for term in weights if term not in names), FEATURES), analyses).values()
+            spell(islice((term for term in weights if term not in names), FEATURES), analyses, openings).values()
         ),
         keyphrases=suggestions.keyphrases,
         queries=suggestions.queries,

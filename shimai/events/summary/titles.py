@@ -11,12 +11,17 @@ from shimai.text.normalise import normalise
 HEADLINES_READ = 8
 # A headline of this many terms is neither a fragment nor a paragraph.
 EASY_TERMS = 5
-# Past this many bytes of UTF-8 (28 Chinese characters), a title loses in proportion.
-EASY_BYTES = 84
+# Past this many bytes of UTF-8 (30 Chinese characters), a title loses in proportion.
+EASY_BYTES = 90
 SHORTEST_CLAUSE = 8
 MOST_CHARACTERS = 120
+LONGEST_SENTENCE = 50
 # What is left of a headline's score when it argues, baits, quotes someone, or gives a toll that will rise.
 COMMENTARY, CLICKBAIT, QUOTATION, RUNNING_TOLL = 0.5, 0.6, 0.85, 0.7
+# And when it names nobody whom most reports name, names someone whom few do, or is no whole headline.
+NOBODY, SIDE_STORY, SHORTENED, SENTENCE = 0.6, 0.6, 0.9, 0.7
+# The shares of the other reports that "most" and "few" stand for.
+MOST, FEW = 0.5, 0.3
 
 
 def headline_weights(analyses: Sequence[Analysis], weights: Mapping[str, float]) -> dict[str, float]:
@@ -27,7 +32,7 @@ def headline_weights(analyses: Sequence[Analysis], weights: Mapping[str, float])
 
 
 def centrality(terms: Collection[str], weights: Mapping[str, float]) -> float:
-    return float(sum([weights[term] for term in terms]) / (max(len(terms), EASY_TERMS) + 2) ** 0.7)
+    return float(sum([weights.get(term, 0) for term in terms]) / (max(len(terms), EASY_TERMS) + 2) ** 0.7)
 
 
 def plainness(headline: str) -> float:
@@ -43,19 +48,21 @@ def _wording(text: str) -> float:
     )
 
 
-def title_of(analyses: Sequence[Analysis], weights: Mapping[str, float], taken: Collection[str] = ()) -> str:
-    """`taken` titles are avoided if there is any other."""
-    weights = headline_weights(analyses, weights)
+def title_of(analyses: Sequence[Analysis], weights: Mapping[str, float]) -> str:
+    of_headlines = headline_weights(analyses, weights)
+    weights = {term: weight**2 for term, weight in weights.items()} | of_headlines
+    naming = Counter([name for one in analyses for name in {n for e in one.elements for n in (e.name, *e.within)}])
+    shares = {name: (count - 1) / max(len(analyses) - 1, 1) for name, count in naming.items()}
     central = sorted(analyses, key=lambda analysis: -centrality(analysis.title_terms, weights))
     best, best_score = "", -1.0
     plain_read = 0
     for analysis in central[: 4 * HEADLINES_READ]:
-        headline = clipped(cue("kickers").sub("", analysis.headline) or analysis.headline or analysis.lead)
         # Half of a commentary is still commentary.
         tone = COMMENTARY if is_commentary(analysis.headline) else 1
-        for text, terms in _readings(headline, analysis.title_terms):
-            score = tone * (centrality(terms, weights) + 1e-6) * min(EASY_BYTES / (len(text.encode()) + 1), 1)
-            if score > best_score and (score := score * _wording(text) * (text not in taken)) > best_score:
+        for text, terms, wholeness in _readings(analysis):
+            score = tone * wholeness * (centrality(terms, weights) + 1e-6)
+            score *= min(EASY_BYTES / (len(text.encode()) + 1), 1)
+            if score > best_score and (score := score * _wording(text) * _cast(text, analysis, shares)) > best_score:
                 best, best_score = text, score
         plain_read += tone == 1
         if plain_read == HEADLINES_READ:
@@ -63,15 +70,42 @@ def title_of(analyses: Sequence[Analysis], weights: Mapping[str, float], taken: 
     return best
 
 
+def _cast(text: str, analysis: Analysis, shares: Mapping[str, float]) -> float:
+    """1 if it names those whom the whole event is about, and no others."""
+    said, is_whole = normalise(text), text in analysis.headline and 2 * len(text) > len(analysis.headline)
+    named = [
+        shares[each.name]
+        for each in analysis.elements
+        if each.name in said or (each.written and each.written in text) or (is_whole and not each.first_sentence)
+    ]
+    strangers = min(sum(share < FEW for share in named), 2)
+    return (1 if max(named, default=0) >= MOST else NOBODY) * SIDE_STORY**strangers
+
+
 def clipped(headline: str) -> str:
-    return headline if len(headline) <= MOST_CHARACTERS else f"{headline[: MOST_CHARACTERS - 1]}…"
+    """At a clause's end, if it has one."""
+    if len(headline) <= MOST_CHARACTERS:
+        return headline
+    ends = [end.start() for end in cue("clause ends").finditer(headline, SHORTEST_CLAUSE, MOST_CHARACTERS)]
+    return headline[: ends[-1]] if ends else f"{headline[: MOST_CHARACTERS - 1]}…"
 
 
-def _readings(headline: str, terms: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """The headline, and those of its opening clauses that can stand alone, each with its terms."""
-    yield headline.rstrip("。，,；; "), terms
-    for end in cue("clause ends").finditer(headline, SHORTEST_CLAUSE):
+def _readings(analysis: Analysis) -> Iterator[tuple[str, list[str], float]]:
+    """The headline, those of its opening clauses that can stand alone, and a short first sentence."""
+    headline = clipped(cue("kickers").sub("", analysis.headline) or analysis.headline or analysis.lead)
+    yield headline.rstrip("。，,；; "), analysis.title_terms, 1
+    last_end = 0
+    for end in cue("clause ends").finditer(headline):
         opening = headline[: end.start()].rstrip("，, ")
-        if not cue("unfinished").search(opening):
-            kept = normalise(opening).lower()
-            yield opening, [term for term in terms if term in kept]
+        # A short piece between two spaces is more often half a clause than a whole one.
+        if len(opening) - last_end >= SHORTEST_CLAUSE and not cue("unfinished").search(opening):
+            yield opening, _terms_in(opening, analysis.title_terms), SHORTENED
+        last_end = end.end()
+    sentence, stop, _ = cue("sentence openings").sub("", analysis.lead).partition("。")
+    if stop and SHORTEST_CLAUSE <= len(sentence) <= LONGEST_SENTENCE and not cue("unfinished").search(sentence):
+        yield sentence, _terms_in(sentence, analysis.lead_terms), SENTENCE
+
+
+def _terms_in(text: str, terms: list[str]) -> list[str]:
+    said = normalise(text).lower()
+    return [term for term in terms if term in said]

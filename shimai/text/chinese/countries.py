@@ -12,6 +12,8 @@ _NEVER_A_WORD = "俄"
 # rjieba often leaves 中美 as two words.
 _OFTEN_LISTED = "".join(sorted(_CLEAR | character_set("chinese", "countries that are often listed")))
 LOOSE_LIST = re.compile(f"[{_OFTEN_LISTED}][{_OFTEN_LISTED}]{{1,2}}")
+# 俄国防部 is 俄 and 国防部, which rjieba cuts after 俄国.
+BEFORE_STATE_BODY = re.compile(f"国(?<=[{''.join(sorted(_CLEAR - {'中'}))}法德泰]国)..")
 _BEFORE = word_set("chinese", "before a country")
 _AFTER = word_set("chinese", "after a country")
 _NOT_COUNTRIES = word_set("chinese", "not countries")

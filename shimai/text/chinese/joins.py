@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from shimai.text import tokens as shapes
-from shimai.text.chinese.spellings import NAME_CHARACTERS
+from shimai.text.chinese.spellings import NAME_CHARACTERS, is_transliterated
 from shimai.text.entry import Sense
 from shimai.text.gazetteer import Gazetteer
 from shimai.text.passage import Passage
@@ -17,12 +17,15 @@ _OUTLET = re.compile("M(?<=[PUS]M)")
 _ORGANISATION = re.compile("[PNUS][NUSnTL]{0,4}?(?:B[BC]?|T?C{1,3})|[NUS]T|nT?C{1,3}")
 _LOCALITY = re.compile("L(?<=[NUSH]L)")
 _TWO_PLACES = re.compile("P(?=P)")
+_TWO_NAMES = re.compile("(?<![PHN])[HN][PHN](?![PHN])")
+_MULTIPLE = re.compile("[0-9]([万亿千百多余].{1,2})")
 _UNKNOWN_RUN = re.compile("[USH][USH]{1,3}|S")
 _LEGAL_FORM = re.compile(f"(?<=..)(?:{alternatives('chinese', 'companies')})+$")
 _VAGUE_HEADS = word_set("chinese", "vague heads")
 _PIECES = (shapes.NAME, shapes.UNKNOWN, shapes.SUSPECT)
 # Keeps the counting of their parts linear.
 MAX_REPEATED = 100
+LONGEST_DOUBLE_NAME = 5
 
 
 def outlets(passage: Passage) -> Iterator[Span]:
@@ -103,6 +106,31 @@ def foreign_districts(passage: Passage) -> Iterator[Span]:
             outer = passage.token(index - 1).readings[0][0]
             if outer.within and "中国" not in outer.within:
                 yield index, index + 1, known(word, (Sense(word, "place", (outer.name, *outer.within)),))
+
+
+def double_names(passage: Passage) -> Iterator[Span]:
+    """A foreign name and the name after it are one (摩根 + 大通) if the article knows them no other way.
+
+    They then recur and are never apart, or the second is a county whose city and province are not named.
+    """
+    pairs = [match.start() for match in _TWO_NAMES.finditer(passage.shape)]
+    pairs = [start for start in pairs if is_transliterated(passage.token(start).word)][:MAX_REPEATED]
+    counts = Counter(passage.spelling(start, start + 2) for start in pairs)
+    for start in pairs:
+        word, second = passage.spelling(start, start + 2), passage.token(start + 1).readings[0][0]
+        if len(word) <= LONGEST_DOUBLE_NAME and passage.count(start + 1) == counts[word]:
+            is_stray = len(second.within) > 2 and not any(map(passage.joined("word").count, second.within[:2]))
+            if is_stray or (second.kind != "place" and passage.count(start) == counts[word] > 1):
+                yield start, start + 2, named(word, "name")
+
+
+def measures(passage: Passage, text: str) -> Iterator[Span]:
+    """After a figure, 万户 is the rest of it and its unit, whatever else the word may mean."""
+    if rests := {match[1][:size] for match in _MULTIPLE.finditer(text) for size in (2, 3)}:
+        words = passage.column("word").tolist()
+        for index, word in enumerate(words):
+            if word in rests and words[index - 1][-1].isdigit() and not passage.token(index).readings:
+                yield index, index + 1, Token(word, "", "m")
 
 
 def repeated_unknowns(passage: Passage) -> Iterator[Span]:

@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from ahocorasick_rs import AhoCorasick
 
 from shimai.text import tokens as shapes
+from shimai.text.chinese.people import inside_longer_name
+from shimai.text.chinese.spellings import is_chinese_name
 from shimai.text.chinese.vocabulary import Vocabulary
 from shimai.text.document import EntityKind
 from shimai.text.memo import Memo
@@ -17,11 +22,28 @@ MAX_PARTS = 4
 _RUN = re.compile("[HNUSBCTL][PHNUSnBCTL]*+")
 
 
+class ManyNames(Mapping[str, EntityKind]):
+    """Too many to go through, but for those of the stream."""
+
+    learned: Mapping[str, EntityKind]
+
+
 class LearnedNames:
     def __init__(self, names: Mapping[str, EntityKind]) -> None:
         self.names = names
         # Names in a mapped file are slow to look up.
         self._kind = names.get if isinstance(names, dict) else Memo(names.get).__getitem__
+
+    @cached_property
+    def _people(self) -> AhoCorasick:
+        few = self.names.learned if isinstance(self.names, ManyNames) else self.names
+        return AhoCorasick([name for name, kind in few.items() if kind == "person" and is_chinese_name(name)])
+
+    def people(self, text: str, mask: str) -> Iterator[Span]:
+        """By their characters, since rjieba often runs a name's last one into the next word."""
+        for _, start, end in self._people.find_matches_as_indexes(text):
+            if mask[start - 1 : start] != "j" and not inside_longer_name(mask, start, end):
+                yield start, end, named(text[start:end], "person")
 
     def spans(self, passage: Passage, vocabulary: Vocabulary) -> Iterator[Span]:
         shape = passage.shape

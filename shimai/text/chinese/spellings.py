@@ -23,6 +23,9 @@ _CHINESE_NAME = re.compile(
     f"[{CLEAR_SURNAMES}]{GIVEN}|(?:{SURNAME}){GIVEN}{GIVEN}"
     f"|(?:{alternatives('characters', 'double surnames')})(?:{GIVEN}){{1,2}}"
 )
+_WITHHELD = re.compile(
+    f"{SURNAME}(?:某.?|{alternatives('chinese', 'forms of address')})|[小老阿][{CLEAR_SURNAMES}]"
+)
 _OUTLETS = word_set("chinese", "outlets")
 
 
@@ -44,6 +47,10 @@ _ends_like_outlet = ends_like(
 
 def is_chinese_name(word: str) -> bool:
     return bool(_CHINESE_NAME.fullmatch(word))
+
+
+def is_withheld_name(text: str) -> bool:
+    return bool(_WITHHELD.fullmatch(text))
 
 
 def is_all_sounds(word: str) -> bool:

@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from ahocorasick_rs import AhoCorasick
@@ -44,20 +44,24 @@ class ChineseTagger:
         search_texts = list(map(self._search_text, texts, passages))
         masks = [passage.joined("mask") for passage in passages]
         known = list(map(self._known_names, texts, masks))
+        if learned:
+            known = [[*spans, *learned.people(*one)] for spans, *one in zip(known, texts, masks, strict=True)]
         passages = list(map(self._with_spelt_names, texts, masks, known, passages))
-        passages = [self._with_joined_names(passage, learned) for passage in passages]
+        passages = [self._with_joined_names(*one, learned) for one in zip(texts, passages, strict=True)]
         return list(zip(passages, search_texts, strict=True))
 
     def _search_text(self, text: str, passage: Passage) -> str:
         return self._search.join(text, passage.joined("search_terms"), passage.joined("loose"))
 
-    def _with_joined_names(self, passage: Passage, learned: LearnedNames | None) -> Passage:
+    def _with_joined_names(self, text: str, passage: Passage, learned: LearnedNames | None) -> Passage:
         found = chain(
             joins.outlets(passage),
             joins.organisations(passage, self.vocabulary.gazetteer),
             learned.spans(passage, self.vocabulary) if learned else (),
             joins.localities(passage),
             joins.foreign_districts(passage),
+            joins.double_names(passage),
+            joins.measures(passage, text),
             joins.repeated_unknowns(passage),
             _countries_in_headline(passage),
         )
@@ -97,7 +101,8 @@ class ChineseTagger:
             people.chinese_names(text, mask),
             self._split_pairs(mask, ends),
         )
-        spans = _without_overlaps((s for s in found if can_cut(s[0]) and can_cut(s[1])), len(text))
+        fitting = (span for span in found if can_cut(span[0]) and can_cut(span[1]))
+        spans = _without_overlaps(chain(fitting, self._state_bodies(text, can_cut)), len(text))
         return self._spliced(text, passage, ends, spans) if spans else passage
 
     def _spliced(self, text: str, passage: Passage, ends: memoryview, spans: list[Span]) -> Passage:
@@ -129,6 +134,13 @@ class ChineseTagger:
             for index, start, end in sorted(matches, key=lambda match: match[1] - match[2])
             if not people.inside_longer_name(mask, start, end)
         ]
+
+    def _state_bodies(self, text: str, can_cut: Callable[[int], bool]) -> Iterator[Span]:
+        for match in countries.BEFORE_STATE_BODY.finditer(text):
+            start, end = match.span()
+            if self.vocabulary.is_word(match[0]) and can_cut(start - 1) and can_cut(end):
+                yield start - 1, start, replace(self._token(text[start - 1 : start + 1]), word=text[start - 1])
+                yield start, end, self._token(match[0])
 
     def _split_pairs(self, mask: str, ends: memoryview) -> Iterator[Span]:
         """热 + 搜: two tokens of one character each that spell an everyday word."""

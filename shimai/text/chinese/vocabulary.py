@@ -20,9 +20,6 @@ from shimai.text.user_dictionary import MAX_WORD_LENGTH
 from shimai.text.word_lists import character_set, word_set
 
 _STOP_WORDS = word_set("stop_words", "chinese")
-_RETAGGED = {
-    word: kind[0] for kind in ("nouns", "verbs", "adjectives") for word in word_set("stop_words", kind)
-}
 _FUNCTION_CHARACTERS = character_set("chinese", "function characters")
 _PARTICLES = character_set("search", "function characters")
 # Numbers, measures, times, positions, pronouns, adverbs, prepositions, conjunctions, particles and sounds.
@@ -92,12 +89,27 @@ class Vocabulary:
             if self._is_listed(word[1:]) or word[0] in _PARTICLES:
                 return 1
             return len(word) - 1 if self._is_listed(word[:-1]) or word[-1] in _PARTICLES else 0
+        if self._is_country_and_more(word):
+            return len(word) - 1
         # 法国巴黎, 英国首相: cut only into parts that search also indexes.
         for cut in range(min(len(word) - 2, MAX_PART_LENGTH), max(len(word) - MAX_PART_LENGTH - 1, 1), -1):
             head, rest = word[:cut], word[cut:]
             if head in self.gazetteer and self._has_word(head) and self._has_word(rest):
                 return cut if self.token(head).shape == shapes.PLACE else 0
         return 0
+
+    def _is_country_and_more(self, word: str) -> bool:
+        """jieba's dictionary has slips such as 伊朗核, which it takes for a person."""
+        senses = self.gazetteer.senses(word[:-1])
+        return (
+            any(sense.kind == "place" and not sense.within and not sense.doubtful for sense in senses[:1])
+            and self._tag(word) in ("nr", "nz")
+            and self._has_word(word[:-1])
+            and not (spellings.is_transliterated(word) or spellings.is_chinese_name(word))
+        )
+
+    def is_word(self, word: str) -> bool:
+        return bool(self._has_word(word))
 
     def _user_word(self, word: str) -> Token:
         entry = self.user_words[word]
@@ -166,9 +178,7 @@ class Vocabulary:
     def _common_word(self, word: str, tag: str, everyday: bool) -> Token:
         unknown = not everyday and (tag in NAME_TAGS or not self._has_word(word))
         suspect = unknown and tag in NAME_TAGS and not self._has_word(word)
-        if word in _RETAGGED:
-            tag, unknown = _RETAGGED[word], False
-        elif word in self.gazetteer.everyday_tags:
+        if word in self.gazetteer.everyday_tags:
             tag = self.gazetteer.everyday_tags[word]
         elif tag in NAME_TAGS and len(word) > 2 and self.is_everyday(word[-2:]):
             tag, unknown = self.token(word[-2:]).tag, False

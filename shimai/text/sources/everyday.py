@@ -11,9 +11,10 @@ from shimai.text.tokens import NAME_TAGS
 from shimai.text.word_lists import character_set, english_lexicon, word_set
 
 _FUNCTION_CHARACTERS = character_set("chinese", "function characters")
-# Adverb, number, time, position and state: jieba gives these to nouns too (果实, 层次, 汛期, 沿岸, 湿地).
+# Adverb, number, time, position and state: jieba gives these to nouns (果实, 汛期) and verbs (暂停) too.
 _DOUBTED_TAGS = frozenset("dmtfz")
 _NUMERAL = re.compile(CHINESE_NUMBER)
+_INFINITIVE = re.compile("to (?!the )")
 _REMARK = re.compile(r"\([^)]*\)|CL:[^/]*")
 _FUNCTION_PENN_TAGS = ("RB", "CD", "PRP", "DT", "W")
 
@@ -29,7 +30,7 @@ def everyday_tags(names: Container[str]) -> dict[str, str]:
     for word, tag in cedict.ordinary.items():
         if _is_mistagged(word, cedict.glosses.get(word, "")) if rjieba.has_word(word) else len(word) <= 3:
             tags[word] = tag
-    return tags
+    return tags | dict.fromkeys(word_set("names", "nouns"), "n")
 
 
 def split_pairs(words: Iterable[str]) -> list[str]:
@@ -45,7 +46,13 @@ def _is_mistagged(word: str, gloss: str) -> bool:
     (first, tag), *_ = rjieba.tag(word)
     if first != word or tag in NAME_TAGS:
         return True
-    return tag in _DOUBTED_TAGS and not _NUMERAL.search(word) and _names_a_thing(gloss)
+    senses = list(filter(None, map(str.strip, re.split("[/;]", _REMARK.sub("", gloss)))))
+    acts = [bool(_INFINITIVE.match(sense)) for sense in senses] or [False]
+    if tag == "n":
+        return all(acts)
+    if tag not in _DOUBTED_TAGS or _NUMERAL.match(word):
+        return False
+    return acts[0] or word.endswith("节") or _names_a_thing(gloss)
 
 
 def _names_a_thing(gloss: str) -> bool:

@@ -40,7 +40,8 @@ def fit(
     """
     one_blas_thread()
     from shimai.evaluation import fitting
-    from shimai.events.weights import SHIPPED, encoded, shipped_weights
+    from shimai.events.weights import SHIPPED, shipped_weights
+    from shimai.networks import encoded
     from shimai_app.cli.keyphrase_input import optional_folder
     from shimai_app.evaluation.fitting import feed_of, try_weights
     from shimai_app.evaluation.labels import NO_LABELS, read_labelled

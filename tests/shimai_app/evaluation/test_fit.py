@@ -8,7 +8,8 @@ import pytest
 from agents.owner import Owner
 from shimai.errors import ShimaiError
 from shimai.evaluation import fitting
-from shimai.events.weights import encoded, load_weights, shipped_weights
+from shimai.events.weights import load_weights, shipped_weights
+from shimai.networks import encoded
 from shimai.folder import DataFolder
 from tests.agents.driving import SAMPLE_LINES, shimai, write_lines
 from tests.agents.news_stream import Stream, sample

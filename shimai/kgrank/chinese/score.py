@@ -1,0 +1,55 @@
+"""A phrase's score: the odds, by the fitted network, that an editor would tag the article with it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
+from math import exp
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from shimai.kgrank.chinese.evidence import NAMES
+from shimai.kgrank.keyterms import Floats
+from shimai.kgrank.selection import Selected
+from shimai.networks import Layers, Matrix, Network
+
+SHIPPED = Path(__file__).with_name("weights.json")
+
+# Not fitted. The labels are all in one habit, and other editors keep closer to the headline's own words.
+ECHOED, HEADLINE_WORD = 1.5, 3.0
+# So many phrases stand for an article. Among them, the headline's come first, and its single words before all.
+LEADING = 5
+LEAD_FACTOR = 10.0
+
+_ECHOED, _SPELT, _TOKENS = map(NAMES.index, ("headline and body", "headline spells it", "form tokens"))
+
+
+@cache
+def shipped_network() -> Network:
+    return Network(msgspec.json.decode(SHIPPED.read_bytes(), type=Layers), NAMES)
+
+
+def odds_of(network: Network, rows: Matrix) -> Floats:
+    prior = ECHOED ** rows[:, _ECHOED] * HEADLINE_WORD ** (rows[:, _SPELT] * (rows[:, _TOKENS] == 1))
+    return np.asarray(np.exp(network.log_odds(rows), dtype=np.float64) * prior)
+
+
+def headline_first(ordered: Iterator[Selected], rows: Matrix) -> Iterator[Selected]:
+    leading = [
+        Selected(row, text, score * LEAD_FACTOR ** (rows.item(row, _SPELT) * (1 + (rows.item(row, _TOKENS) == 1))))
+        for row, text, score in islice(ordered, LEADING)
+    ]
+    return chain(sorted(leading, key=lambda phrase: -phrase.score), ordered)
+
+
+def parts_of(network: Network, rows: Matrix, row: int, score: float) -> dict[str, float]:
+    """Factors against the article's mean candidate. What they leave of the score is its `base`."""
+    sums: defaultdict[str, float] = defaultdict(float)
+    shares = network.slopes(rows[row]) * (rows[row] - rows.mean(axis=0))
+    for name, share in zip(NAMES, shares.tolist(), strict=True):
+        sums[name.partition(" ")[0]] += share
+    parts = {name: exp(total) for name, total in sums.items()}
+    parts["headline"] *= score / exp(network.log_odds(rows[row : row + 1]).item())
+    return {"base": score / float(np.prod(list(parts.values()))), **parts}

@@ -1,0 +1,44 @@
+"""The default score in English: rank and position, damped, times rarity, prominence and form.
+
+Nothing here is fitted, as the project has no English labels of its own. The weights are round numbers.
+"""
+
+import numpy as np
+
+from shimai.kgrank.keyterms import ADJECTIVE, NAME, Floats, Keyterms
+from shimai.kgrank.phrases import Phrases
+from shimai.kgrank.scoring import ScoreParts, keyterm_sums
+
+# Tokens. Eq. 9 halves the score from the first word to the second; here the opening words count about alike.
+OPENING = 10
+IN_TITLE = 3.0
+# One word seldom says enough: "spill" against "oil spill". Yet readers search by name.
+SINGLE_WORD, NAME_BONUS = 1 / 3, 1.5
+ADJECTIVE_END = 0.25
+
+
+def english_score(keyterms: Keyterms, phrases: Phrases, ranks: Floats, idf: Floats, topic: Floats) -> ScoreParts:
+    """`ranks`, `idf` and `topic` are by keyterm."""
+
+    def mean(values: Floats) -> Floats:
+        """Eq. 8's sum favours the longest chain."""
+        return keyterm_sums(values, keyterms, phrases) / phrases.lengths
+
+    # A phrase is partly announced by its keyterms.
+    place = np.sqrt((OPENING + phrases.starts) * (OPENING + mean(keyterms.firsts.astype(np.float64))))
+    # A headline strings nouns together, so a run that it alone has must be a whole chain.
+    is_unit = (phrases.lengths == 1) | (phrases.counts > 1) | (phrases.wholes > 0)
+    last = keyterms.roles[phrases.shown + phrases.lengths - 1]
+    is_single = (phrases.lengths == 1) & (keyterms.sizes[phrases.shown] == 1)
+    form = np.where(is_single, np.where(last >= NAME, SINGLE_WORD * NAME_BONUS, SINGLE_WORD), 1)
+    return {
+        # Rank already grows with frequency, which eq. 9 counts again.
+        "pagerank": np.sqrt(mean(ranks)),
+        "position": np.sqrt(OPENING / place),
+        "rarity": np.sqrt(mean(idf)),
+        "topic": np.exp(mean(topic) / 2),
+        "prominence": np.where(is_unit & (keyterms.sentences[phrases.starts] == 0), IN_TITLE, 1),
+        # English tags do mark a noun phrase's bounds, so a phrase is as good as the times that it fills them.
+        "wholeness": (phrases.wholes + 0.5) / (phrases.counts + 0.5),
+        "form": form * np.where(last == ADJECTIVE, ADJECTIVE_END, 1),
+    }
