@@ -82,7 +82,9 @@ def search_events(
     ordered = sorted(groups.values(), key=lambda group: (group.event is None, group.event != mapped))
     spanned = [events[known] for known in rivals if known in events]
     narrower = _narrower(spanned, terms, segmenter)
-    return SearchResult(mapped, ordered, narrower, hits[:limit], _other_names(query, [*spanned, *events.values()]))
+    return SearchResult(
+        mapped, ordered, narrower, hits[:limit], _other_names(query, [*spanned, *events.values()])
+    )
 
 
 def _fold_reprints(hits: Iterable[Hit]) -> list[list[Hit]]:

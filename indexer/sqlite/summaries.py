@@ -35,7 +35,9 @@ def summarise_stored(folder: DataFolder, level: Level[Account], ids: Sequence[st
         db.execute("BEGIN")
         searcher, (_, frequencies) = SqliteSearcher(db, search_segmenter(folder)), load_frequencies(db)
         return {
-            its_id: summarise(its_id, members, partial(load_analyses, db), rarity, searcher, is_story=level == STORIES)
+            its_id: summarise(
+                its_id, members, partial(load_analyses, db), rarity, searcher, is_story=level == STORIES
+            )
             for its_id in ids
             if (members := load_members(db, its_id, level))
         }

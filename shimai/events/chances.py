@@ -46,7 +46,10 @@ class Chances:
     def _worked_out(self, codes: Indices) -> Floats:
         one, other = codes >> 32, codes & 0xFFFFFFFF
         evidence = self._evidence(one, other)
-        event, story = (expit(network.log_odds(np.array([evidence[name] for name in names]).T)) for network, names in self._networks)
+        event, story = (
+            expit(network.log_odds(np.array([evidence[name] for name in names]).T))
+            for network, names in self._networks
+        )
         event[_are_elsewhere(evidence)] = ELSEWHERE
         event[self._are_barred(one, other, evidence)] = 0
         return np.column_stack([event, story])

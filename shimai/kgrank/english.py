@@ -17,7 +17,9 @@ SINGLE_WORD, NAME_BONUS = 1 / 3, 1.5
 ADJECTIVE_END = 0.25
 
 
-def english_score(keyterms: Keyterms, phrases: Phrases, ranks: Floats, idf: Floats, topic: Floats) -> ScoreParts:
+def english_score(
+    keyterms: Keyterms, phrases: Phrases, ranks: Floats, idf: Floats, topic: Floats
+) -> ScoreParts:
     """`ranks`, `idf` and `topic` are by keyterm."""
 
     def mean(values: Floats) -> Floats:

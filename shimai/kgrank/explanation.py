@@ -53,7 +53,9 @@ def explain(ranker: KGRank, document: Document, top: int) -> Explanation:
         )
         for start, end, path, relatedness in trace.semantics.relations
     ]
-    phrases = [ExplainedPhrase(one.text, one.score, _parts(ranker, trace, one)) for one in ranker.choose(trace, top)]
+    phrases = [
+        ExplainedPhrase(one.text, one.score, _parts(ranker, trace, one)) for one in ranker.choose(trace, top)
+    ]
     return Explanation(phrases, list(clusters.values()), links, paths)
 
 

@@ -27,7 +27,9 @@ def candidate_phrases(document: Document, keyterms: Keyterms, *, split_at_people
     """`split_at_people` parts a post from its holder."""
     ids, roles, sentences = keyterms.ids, keyterms.roles, keyterms.sentences
     joins = np.zeros(len(roles) + 1, np.bool_)
-    joins[1:-1] = (np.minimum(ids[:-1], ids[1:]) >= 0) & (ids[:-1] != ids[1:]) & (sentences[:-1] == sentences[1:])
+    joins[1:-1] = (
+        (np.minimum(ids[:-1], ids[1:]) >= 0) & (ids[:-1] != ids[1:]) & (sentences[:-1] == sentences[1:])
+    )
     if split_at_people:
         joins[:-1] &= roles != PERSON
     # Headlines abbreviate (粤 for 广东) or capitalise, and English tags mistake a noun for an adjective.

@@ -51,7 +51,9 @@ class Trace(NamedTuple):
 class KGRank:
     """Keep one for many articles: it remembers what it has looked up in the knowledge."""
 
-    def __init__(self, knowledge: Knowledge, settings: Settings = DEFAULT, network: Network | None = None) -> None:
+    def __init__(
+        self, knowledge: Knowledge, settings: Settings = DEFAULT, network: Network | None = None
+    ) -> None:
         self.graph, self._aliases = knowledge.graph, knowledge.aliases
         self._idf = Memo[str, float](lambda term: knowledge.idf(term, STREAM_SHARE)).__getitem__
         self._settings, self._network = settings, network
@@ -92,7 +94,11 @@ class KGRank:
         if top < 1:
             raise ShimaiError(f"top must be 1 or more, not {top}.")
         phrases, judged, evidence = trace.candidates
-        scores = math.prod(evidence.values()) if isinstance(evidence, dict) else fitted.odds_of(self.network, evidence)
+        scores = (
+            math.prod(evidence.values())
+            if isinstance(evidence, dict)
+            else fitted.odds_of(self.network, evidence)
+        )
         ordered = in_order(trace.document, phrases, judged, np.asarray(scores))
         ordered = ordered if self._paper else distinct(ordered, self._aliases)
         if not isinstance(evidence, dict):

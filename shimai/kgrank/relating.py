@@ -55,7 +55,9 @@ class Relater:
             if len(members) > 1:
                 own = vectors[[rows[anchor.keyterm] for anchor in members]]
                 relations += cluster_relations(members, own, self._paths.between, entity_vector)
-        return Semantics(clusters, anchors, prune(relations, settings.tau, int(settings.alpha * len(anchors))))
+        return Semantics(
+            clusters, anchors, prune(relations, settings.tau, int(settings.alpha * len(anchors)))
+        )
 
     def _entity_vector(self, entity: int) -> NDArray[np.float32] | None:
         return self._vectors.of_term(self._graph.label(entity))

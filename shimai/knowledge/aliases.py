@@ -49,7 +49,9 @@ class Aliases:
             return document
         found |= {mention.token: mention for mention in spelt_out if words[mention.token] == mention.name}
         # 以军 still mentions its country.
-        kept = [m for m in document.mentions if m.token not in found or m is not own[m.token] or m.kind == "place"]
+        kept = [
+            m for m in document.mentions if m.token not in found or m is not own[m.token] or m.kind == "place"
+        ]
         added = [mention for mention in spelt_out if mention.token not in found]
         return replace(document, mentions=sorted([*found.values(), *kept, *added], key=lambda m: m.token))
 

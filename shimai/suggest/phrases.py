@@ -1,24 +1,29 @@
 """Candidate phrases from both methods: the members' KGRank phrases, and the bicluster's terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from shimai.analysis import Analysis, Keyphrase
+from shimai.analysis import Analysis
+from shimai.suggest.grammar import is_noun_phrase
 from shimai.suggest.spelling import spell
-from shimai.suggest.vocabulary import Vocabulary, is_glued
-from shimai.text.repeats import Said, bare_form
+from shimai.suggest.vocabulary import LEADING, WHO_AND_WHERE, Vocabulary, is_glued, is_guessed, term_of
+from shimai.text.chinese.spellings import is_withheld_name
+from shimai.text.memo import Memo
+from shimai.text.repeats import bare_form
 
-PHRASES, PHRASES_TRIED, KEYPHRASES = 14, 30, 10
+PHRASES, PHRASES_TRIED = 12, 40
 # A report's vote for one of its first phrases, for a later one, and for one that its opening only contains.
-LEADING, LEADING_VOTE, LATER_VOTE, OPENING_VOTE = 5, 1.0, 0.5, 0.4
+LEADING_VOTE, LATER_VOTE, OPENING_VOTE = 1.0, 0.5, 0.4
 # This much of a phrase's votes doesn't count, so that one report's own phrases can't rival shared ones.
 CHANCE = 0.7
-# A keyphrase has at least this share of the best one's score.
-LEAST_SCORE = 0.12
-# A term is offered alone if this share of the reports have it as a phrase, or in their headline.
-STANDS_ALONE = 0.25
+# A phrase that does not read as a noun is believed if this share of the reports rank it, and it weighs so much.
+AGREED_SHARE, HEAVY = 0.5, 0.55
+# A phrase with this share of its uses inside a longer one gives way to it: 森林 to 森林火灾.
+BOUND = 0.6
+# A verb says what happened if this share of the headlines have it. A name that weighs less is a detail.
+HEADLINED_SHARE, LIGHTEST_NAME = 0.15, 0.1
 
 
 class Phrase(NamedTuple):
@@ -27,45 +32,77 @@ class Phrase(NamedTuple):
     weight: float  # the sum of its parts' weights
     votes: float = 0.0  # of the reports, for it as a keyphrase
 
+    @property
+    def merit(self) -> float:
+        """Votes alone would favour what the whole stream speaks of."""
+        return float(self.votes * min(self.weight, 1) ** 0.5)
+
 
 def candidate_phrases(vocabulary: Vocabulary, analyses: Sequence[Analysis], singles: int) -> list[Phrase]:
-    """The phrases that the reports agree on, and up to that many heavy terms that can stand alone."""
-    weights, names, openings = vocabulary
-    ranked = _ranked_phrases(vocabulary, analyses)
-    spelled = spell(islice(weights, 2 * singles), analyses, openings)
+    """The phrases that the reports agree on, and up to that many heavy terms that are names or in phrases."""
+    weights, names, phrased, openings = vocabulary
+    uses = Memo(openings.simplified.lower().replace(" ", "").count)
+    ranked = _ranked_phrases(vocabulary, analyses, uses)
+    offered = [bare_form(phrase.text) for phrase in ranked]
     headlined = Counter([term for analysis in analyses for term in analysis.title_terms])
-    phrased = Counter([bare_form(phrase.text) for analysis in analyses for phrase in analysis.keyphrases])
-    offered = {bare_form(phrase.text) for phrase in ranked}
-    in_phrases, least = " ".join(offered), STANDS_ALONE * len(analyses)
+
+    def stands_alone(term: str) -> bool:
+        if term in names:
+            return weights[term] >= LIGHTEST_NAME and not is_withheld_name(term)
+        is_news = headlined[term] >= max(HEADLINED_SHARE * len(analyses), 2)
+        is_subject = term in phrased and (is_noun_phrase(term) or is_news)
+        return is_subject and not is_guessed(term) and not _binding(term, offered, uses)
+
     terms = [
         Phrase(text, (term,), weights[term])
-        for term, text in spelled.items()
-        if bare_form(text) not in offered
-        if term in names or phrased[term] >= least or (headlined[term] >= least and term in in_phrases)
+        for term, text in spell(islice(weights, 2 * singles), analyses, openings).items()
+        if bare_form(text) not in offered and stands_alone(term)
     ]
     return [*ranked, *terms[:singles]]
 
 
-def _ranked_phrases(vocabulary: Vocabulary, analyses: Sequence[Analysis]) -> list[Phrase]:
+def _ranked_phrases(
+    vocabulary: Vocabulary, analyses: Sequence[Analysis], uses: Mapping[str, int]
+) -> list[Phrase]:
     votes: defaultdict[str, float] = defaultdict(float)
     written: defaultdict[str, list[str]] = defaultdict(list)
+    leading: set[str] = set()
     for analysis in analyses:
         for rank, phrase in enumerate(analysis.keyphrases):
             votes[form := bare_form(phrase.text)] += LEADING_VOTE if rank < LEADING else LATER_VOTE
             written[form].append(phrase.text)
+            if rank < LEADING:
+                leading.add(form)
+    actors = {term_of(e.name) for each in analyses for e in each.elements if e.kind in WHO_AND_WHERE}
+    tried = sorted(votes, key=lambda form: -votes[form])[:PHRASES_TRIED]
+    wholes = [form for form in votes if len(form) > 2]
+    for form in tried:
+        if form not in actors and (longer := _binding(form, wholes, uses)):
+            votes[longer] += votes.pop(form)
+            wholes = [each for each in wholes if each != form]
     openings = vocabulary.openings.simplified.lower()
     backwards, lines = openings[::-1], openings.replace(" ", "").split("\n")
     each_opening = list(map(str.__add__, lines[::2], lines[1::2]))
     phrases = []
     for form in sorted(votes, key=lambda form: -votes[form])[:PHRASES_TRIED]:
-        texts = written[form]
-        text, parts = max(texts, key=texts.count), _parts(form, vocabulary)
-        is_name = form in vocabulary.names
-        if parts and (is_name or not (is_glued(form, openings) or is_glued(form[::-1], backwards))):
+        texts, parts = written[form], _parts(form, vocabulary)
+        weight = sum(vocabulary.weights[part] for part in parts)
+        is_agreed = len(texts) >= AGREED_SHARE * len(analyses) and weight >= HEAVY
+        is_vouched = is_agreed or ((len(texts) > 1 or form in leading) and is_noun_phrase(form))
+        is_whole = is_vouched and not (is_glued(form, openings) or is_glued(form[::-1], backwards))
+        if parts and (form in vocabulary.names or is_whole):
             unranked = max(sum([form in opening for opening in each_opening]) - len(texts), 0)
-            support = votes[form] + OPENING_VOTE * unranked - CHANCE * (len(analyses) > 1)
-            phrases.append(Phrase(text, parts, sum(vocabulary.weights[part] for part in parts), max(support, 0)))
-    return sorted(phrases, key=lambda phrase: -_merit(phrase))[:PHRASES]
+            support = max(votes[form] + OPENING_VOTE * unranked - CHANCE * (len(analyses) > 1), 0)
+            phrases.append(Phrase(max(texts, key=texts.count), parts, weight, support))
+    return sorted(phrases, key=lambda phrase: -phrase.merit)[:PHRASES]
+
+
+def _binding(form: str, others: Sequence[str], uses: Mapping[str, int]) -> str | None:
+    """The commonest longer phrase that holds most of its uses in the openings."""
+    longer = [other for other in others if form in other and form != other and uses[other] > 1]
+    return max(
+        (other for other in longer if uses[other] >= BOUND * uses[form]), key=uses.__getitem__, default=None
+    )
 
 
 def _parts(form: str, vocabulary: Vocabulary) -> tuple[str, ...]:
@@ -75,24 +112,3 @@ def _parts(form: str, vocabulary: Vocabulary) -> tuple[str, ...]:
     else:
         held = [term for term in vocabulary.weights if term.replace(" ", "") in form]
     return tuple(term for term in held if not any(term in other and term != other for other in held))
-
-
-def _merit(phrase: Phrase) -> float:
-    """Votes alone would favour what the whole stream speaks of."""
-    return float(phrase.votes * min(phrase.weight, 1) ** 0.5)
-
-
-def keyphrases_of(phrases: Sequence[Phrase], contrast: Sequence[float], analyses: Sequence[Analysis]) -> list[Keyphrase]:
-    """Best first, without those that repeat a better one or are another name for it."""
-    scores = [_merit(phrase) * factor for phrase, factor in zip(phrases, contrast, strict=True)]
-    if not any(scores):
-        scores = [phrase.weight * factor for phrase, factor in zip(phrases, contrast, strict=True)]
-    names = {bare_form(e.written): e.name for analysis in analyses for e in analysis.elements if e.written}
-    chosen: list[Keyphrase] = []
-    said, named = Said(), set()
-    for score, phrase in sorted(zip(scores, phrases, strict=True), key=lambda pair: -pair[0]):
-        name = bare_form(names.get(bare_form(phrase.text), phrase.text))
-        if score >= LEAST_SCORE * max(scores) and name not in named and said.take(phrase.text):
-            chosen.append(Keyphrase(phrase.text, round(score / max(scores), 3)))
-            named.add(name)
-    return chosen[:KEYPHRASES]

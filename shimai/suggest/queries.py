@@ -16,12 +16,14 @@ BEAM = 5
 OPENERS = 30
 # The width of the step from "below the rivals" to "above them", as a share of the query's mean score.
 # Rewarding margins keeps the search from fitting single reports.
-SOFTNESS = 0.17
+SOFTNESS = 0.12
 # Against the share of reports found, the phrases' own weight counts as much as so many reports,
 # plus a share of them: few reports prove little, and heavy phrases are the ones that a reader knows.
 PRIOR_REPORTS, PRIOR_SHARE = 6, 0.15
 # A query takes at most this many of its phrases, and at most half, from any earlier one.
 MOST_SHARED = 2
+# Another way in is offered only if it finds this share of what the first query does.
+AS_GOOD = 0.97
 
 Combination = tuple[int, ...]  # rows of the trial
 
@@ -32,13 +34,21 @@ def best_combinations(
     """Where they can, all have a phrase of each `required` group, and the first of each `preferred` one."""
     search = _Search(trial, [group for group in required if group])
     chosen: list[Combination] = []
+    least = 0.0
     while len(chosen) < count and (merits := search.apart_from(chosen)):
         ranked = sorted(merits, key=merits.__getitem__, reverse=True)
         wanted = [] if chosen else [group for group in preferred if group]
         openers = (
-            rows for rows in ranked[:OPENERS] if merits[rows][0] and not any(g.isdisjoint(rows) for g in wanted)
+            rows
+            for rows in ranked[:OPENERS]
+            if merits[rows][0] and not any(g.isdisjoint(rows) for g in wanted)
         )
-        chosen.append(next(openers, ranked[0]))
+        best = next(openers, ranked[0])
+        found = _found(np.array([best]), trial.choosing).item()
+        least = least or AS_GOOD * found
+        if found < least:
+            break
+        chosen.append(best)
     return chosen
 
 
@@ -68,7 +78,9 @@ class _Search:
                 meeting = set(fitting).intersection(*unmet)
                 if unmet:
                     fitting = [row for row in fitting if row in unmet[0]] or fitting
-                grown.update({tuple(sorted((*combination, row))): step > 0 and row in meeting for row in fitting})
+                grown.update(
+                    {tuple(sorted((*combination, row))): step > 0 and row in meeting for row in fitting}
+                )
             if not grown:
                 break
             combinations = list(grown)
@@ -83,14 +95,20 @@ class _Search:
 
 
 def _merits(combinations: Indices, scores: Scores, weights: Floats) -> Floats:
-    """A smooth share of own reports that rank above the rivals, plus the prior. One for each combination."""
-    chosen = np.zeros((len(combinations), len(weights)), np.float32)
+    prior = (
+        (PRIOR_REPORTS + PRIOR_SHARE * scores.own.shape[1]) * weights[combinations].sum(axis=1) / MOST_WORDS
+    )
+    return np.asarray(_found(combinations, scores) + prior)
+
+
+def _found(combinations: Indices, scores: Scores) -> Floats:
+    """A smooth count of own reports that rank above the rivals. One for each combination."""
+    chosen = np.zeros((len(combinations), len(scores.own)), np.float32)
     chosen[np.arange(len(combinations))[:, None], combinations] = 1
     reports = scores.own.shape[1]
     scaled = chosen / (SOFTNESS * (chosen @ scores.own.sum(axis=1)) / reports + 1e-6)[:, None]
     crowd = (np.exp(np.minimum(scaled @ scores.rivals, 60)).sum(axis=1, keepdims=True) + 1) / reports
-    found = (1 / (1 + crowd * np.exp(-(scaled @ scores.own)))).sum(axis=1)
-    return np.asarray(found + (PRIOR_REPORTS + PRIOR_SHARE * reports) * (chosen @ weights) / MOST_WORDS)
+    return np.asarray((1 / (1 + crowd * np.exp(-(scaled @ scores.own)))).sum(axis=1))
 
 
 def measured(rows: Sequence[int], trial: Trial) -> Query:

@@ -25,8 +25,7 @@ def spell(terms: Iterable[str], analyses: Sequence[Analysis], openings: Spelling
     spelled = {}
     for term in terms:
         if not _ALPHABETIC.search(term):
-            usual = _usual_form(term, read) if term in names else term
-            spelled[term] = max(forms := list(openings.forms(usual)), key=forms.count, default=usual)
+            spelled[term] = openings.usual(_usual_form(term, read) if term in names else term)
         elif term in words:
             spelled[term] = words[term]
     return spelled

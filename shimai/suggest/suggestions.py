@@ -9,7 +9,8 @@ import numpy as np
 from shimai.analysis import Keyphrase
 from shimai.events.columns import Floats
 from shimai.events.records import Query
-from shimai.suggest.phrases import candidate_phrases, keyphrases_of
+from shimai.suggest.keyphrases import keyphrases_of
+from shimai.suggest.phrases import candidate_phrases
 from shimai.suggest.queries import MOST_PHRASES, best_combinations, measured
 from shimai.suggest.sample import Sample
 from shimai.suggest.searcher import Searcher
@@ -47,7 +48,9 @@ def suggest_for_event(sample: Sample, rarity: Rarity, searcher: Searcher) -> Sug
     look_alikes = look_alikes_in(trial, searcher)
     nearest = list(islice(look_alikes.values(), NEAREST))
     shared = np.max([0 * trial.in_own, *nearest], axis=0) / np.maximum(trial.in_own, 1e-6)
-    keyphrases = keyphrases_of(trial.phrases, (1 - SHARED_DISCOUNT * np.minimum(shared, 1)).tolist(), analyses)
+    keyphrases = keyphrases_of(
+        trial.phrases, (1 - SHARED_DISCOUNT * np.minimum(shared, 1)).tolist(), analyses
+    )
 
     # Every query says which of two look-alikes is meant. The first also says who or where, and what.
     names = {term: weight for term, weight in vocabulary.weights.items() if term in vocabulary.names}

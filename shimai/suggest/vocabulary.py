@@ -1,7 +1,7 @@
 """The terms of a bicluster: what its reports have in common and the rest of the stream has not."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
@@ -20,14 +20,18 @@ IN_LEAD = 0.5
 AS_KEYPHRASE = 1.0
 # This much of a term's first report doesn't count, so that one report's own words can't rival shared ones.
 CHANCE = 0.7
-# What is left of the weight of a word that is in no report's keyphrases: 举行, 着力.
+# What is left of the weight of a word that is in no report's leading keyphrases: 举行, 着力.
 WEAK = 0.3
 # What is left of a person whom no headline names: mostly a spokesperson, rare but not what the news is about.
 BYSTANDER = 0.4
+# A report's first keyphrases are the ones to trust.
+LEADING = 5
 TERMS_WEIGHED = 90
 TERMS_KEPT = 40
 # A phrase is a piece of a longer one if one character adjoins so many, and such a share, of its uses.
 GLUED_USES, GLUED_SHARE = 3, 0.8
+
+WHO_AND_WHERE = ("person", "place", "organisation")
 
 term_of = lru_cache(maxsize=100_000)(stem)
 
@@ -35,6 +39,7 @@ term_of = lru_cache(maxsize=100_000)(stem)
 class Vocabulary(NamedTuple):
     weights: dict[str, float]  # heaviest first; the heaviest has 1
     names: set[str]  # the terms that are named entities
+    phrased: str  # the reports' leading keyphrases in their bare forms, between spaces
     openings: Spelling  # the reports' headlines and leads
 
 
@@ -51,7 +56,7 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
     terms = [term for term in dict.fromkeys(shortlist) if len(term) > 1 and (term in counts or term in named)]
     people = {term_of(e.name) for analysis in analyses for e in analysis.elements if e.kind == "person"}
     bystanders = people - headlines.keys()
-    phrased = " ".join(ranked)
+    phrased = " ".join({bare_form(phrase.text) for each in analyses for phrase in each.keyphrases[:LEADING]})
     prominence = {}
     for term in terms:
         reports = max(counts.get(term, 0), named.get(term, 0))
@@ -64,13 +69,6 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
         prominence[term] = (reports + stress) * (1 - CHANCE / reports) * worth
     # An English name is counted in full, and its element goes by the surname.
     names = {*named, *(term for term in terms if term.rpartition(" ")[2] in named)}
-    return weighed(prominence, rarity, names, analyses, TERMS_KEPT)
-
-
-def weighed(
-    prominence: Mapping[str, float], rarity: Rarity, names: set[str], analyses: Sequence[Analysis], kept: int
-) -> Vocabulary:
-    """The terms that are both prominent and rare, without the fragments of longer words."""
     weights = {
         term: value * rare
         for (term, value), rare in zip(prominence.items(), rarity(list(prominence)), strict=True)
@@ -78,8 +76,10 @@ def weighed(
     }
     openings = Spelling("\n".join([f"{analysis.headline}\n{analysis.lead}" for analysis in analyses]))
     order = sorted(weights, key=weights.__getitem__, reverse=True)
-    whole = list(islice((t for t in order if t in names or not _is_fragment(t, openings.simplified)), kept))
-    return Vocabulary({term: weights[term] / weights[whole[0]] for term in whole}, names, openings)
+    whole = list(
+        islice((t for t in order if t in names or not _is_fragment(t, openings.simplified)), TERMS_KEPT)
+    )
+    return Vocabulary({term: weights[term] / weights[whole[0]] for term in whole}, names, phrased, openings)
 
 
 def commonest(counts: Counter[str], limit: int) -> list[str]:
@@ -96,9 +96,9 @@ def is_glued(text: str, openings: str) -> bool:
 
 def _is_fragment(term: str, openings: str) -> bool:
     """The segmenter guesses unknown words, and may cut 失联者 as 失 and 联者."""
-    return _is_guessed(term) and is_glued(term, openings)
+    return is_guessed(term) and is_glued(term, openings)
 
 
 @lru_cache(maxsize=100_000)
-def _is_guessed(term: str) -> bool:
+def is_guessed(term: str) -> bool:
     return bool(HAS_HAN.match(term)) and abs(prior_idf()(term) - UNKNOWN_IDF) < 0.01

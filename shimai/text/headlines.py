@@ -17,7 +17,9 @@ _LAST_PART = re.compile(
     r"(?P<mark>_|＿|\s?[|｜丨]\s?|\s[-–—]\s|[-－—]{1,2})(?P<part>[^_＿|｜丨\-－–—]{1,30})$"
 )
 _SITE = re.compile(any_pattern("boilerplate", "names of sites"))
-_DECORATION = re.compile(r"[(（【\[](?:[组多附]?图|图文|高清|视频|全文|图集)[)）】\]]|^原标题[:：]|^第?[A-Z]?\d{1,2} ?版 ?[-–—:：|｜丨]")
+_DECORATION = re.compile(
+    r"[(（【\[](?:[组多附]?图|图文|高清|视频|全文|图集)[)）】\]]|^原标题[:：]|^第?[A-Z]?\d{1,2} ?版 ?[-–—:：|｜丨]"
+)
 _ERROR = re.compile(any_pattern("boilerplate", "error pages"), re.IGNORECASE)
 _FILLER = re.compile(rf"{any_pattern('boilerplate', 'error page fillers')}|[\W\d_]", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[。!?]”?|(?<=[a-z]{3})\.(?= |$)|\n")

@@ -71,6 +71,9 @@ class Spelling:
             yield self.written[start : start + len(piece)]
             start = self.simplified.find(piece, start + 1)
 
+    def usual(self, piece: str) -> str:
+        return max(forms := list(self.forms(piece)), key=forms.count, default=piece)
+
     def restored(self, text: str) -> str:
         """Also with the spaces that some outlets set around letters and digits: SK 海力士."""
         if text not in self.simplified and (spaced := _SEAM.sub(" ", text)) in self.simplified:

@@ -7,16 +7,21 @@ from shimai.text.normalise import HAS_HAN, normalise
 from shimai.text.stems import stem
 
 _MARKS = str.maketrans("", "", " “”「」《》")
+# A shorter word is no part of the longer ones that begin like it: US and user.
+SHORTEST_PREFIX = 4
 
 
 class _Form(NamedTuple):
-    bare: str  # Chinese without spaces and quotes; else its words' stems, each between spaces
-    characters: frozenset[str]  # of Chinese only
+    letters: str  # in lower case, without spaces and quotes
+    characters: frozenset[str]
+    stems: str  # each after a space; "" in Chinese
 
 
 def abbreviates(short: str, full: str) -> bool:
     """金管局 for 金融管理局. Two characters could be from anywhere, so they must open it and close it."""
-    if not 1 < len(short) < len(full) or (len(short) == 2 and (short[0] != full[0] or short[1] not in full[-2:])):
+    if not 1 < len(short) < len(full) or (
+        len(short) == 2 and (short[0] != full[0] or short[1] not in full[-2:])
+    ):
         return False
     rest = iter(full)
     return all(character in rest for character in short)
@@ -28,36 +33,30 @@ class Said:
     def __init__(self) -> None:
         self._forms: list[_Form] = []
 
-    def repeats(self, text: str) -> bool:
-        """Whether it holds, lies within, shortens or reorders one of them."""
-        bare, characters = _form_of(text)
-        for other, its_characters in self._forms:
-            if bare in other or other in bare:
-                return True
-            if characters and its_characters and (characters <= its_characters or characters >= its_characters):
-                short, full = sorted((bare, other), key=len)
-                if abbreviates(short, full) or (sorted(short) == sorted(full) and short.isalpha()):
-                    return True
-        return False
-
-    def add(self, text: str) -> None:
-        self._forms.append(_form_of(text))
-
     def take(self, text: str) -> bool:
-        """Adds it, unless it repeats."""
-        if is_new := not self.repeats(text):
-            self.add(text)
-        return is_new
+        """Adds it, unless it holds, lies within, shortens or reorders one of them."""
+        letters, characters, stems = form = _form_of(text)
+        for other, its_characters, its_stems in self._forms:
+            if stems and its_stems:
+                if stems in f"{its_stems} " or its_stems in f"{stems} ":
+                    return False
+            elif characters <= its_characters or characters >= its_characters:
+                short, full = sorted((letters, other), key=len)
+                is_reordered = short.isalpha() and sorted(short) == sorted(full)
+                if short in full or is_reordered or (not short.isascii() and abbreviates(short, full)):
+                    return False
+        self._forms.append(form)
+        return True
 
 
 def bare_form(text: str) -> str:
     """One for all the ways to write a phrase."""
-    return _form_of(text).bare.strip()
+    letters, _, stems = _form_of(text)
+    return stems.strip() or letters
 
 
 @lru_cache(maxsize=50_000)
 def _form_of(text: str) -> _Form:
-    if HAS_HAN.search(text):
-        bare = normalise(text).lower().translate(_MARKS)
-        return _Form(bare, frozenset(bare))
-    return _Form(f" {' '.join(map(stem, text.split()))} ", frozenset())
+    letters = normalise(text).lower().translate(_MARKS)
+    stems = "" if HAS_HAN.search(text) else "".join(f" {stem(word)}" for word in text.split())
+    return _Form(letters, frozenset(letters), f"{stems} " if 0 < len(stems) <= SHORTEST_PREFIX else stems)

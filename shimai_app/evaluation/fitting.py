@@ -15,8 +15,8 @@ from shimai.evaluation.agreement import BCubed, coherent_share, feed_b_cubed
 from shimai.evaluation.fitting import Feed
 from shimai.evaluation.labelled import Labelled, Level, truth_at
 from shimai.events.weights import Weights
-from shimai.networks import encoded
 from shimai.folder import DataFolder
+from shimai.networks import encoded
 from shimai_app.evaluation.scratch import groups_in, run_pipeline, scratch_folder
 
 

@@ -44,9 +44,8 @@ def summarise(
     sample = Sample.of(list(map(Report, drawn, analyses)), len(reports), lot_limit)
 
     suggestions = suggest_for_event(sample, rarity, searcher)
-    weights, names, openings = suggestions.vocabulary
-    key_elements = key_elements_of(sample, weights)
-    title = (is_story and matter_of(suggestions.keyphrases, key_elements)) or title_of(analyses, weights)
+    weights, names, _, openings = suggestions.vocabulary
+    title = (is_story and matter_of(analyses, suggestions.vocabulary)) or title_of(analyses, weights)
     outlets = Counter([member.outlet for member in members if member.outlet])
     headlines = {member.id: analysis.headline for member, analysis in sample.reports}
     dated = [member for member in members if member.is_dated]
@@ -60,9 +59,11 @@ def summarise(
         first_at=instant((dated or members)[0].moment),
         last_at=instant((dated or members)[-1].moment),
         is_dated=bool(dated),
-        key_elements=key_elements,
+        key_elements=key_elements_of(sample, weights),
         features=list(
-            spell(islice((term for term in weights if term not in names), FEATURES), analyses, openings).values()
+            spell(
+                islice((term for term in weights if term not in names), FEATURES), analyses, openings
+            ).values()
         ),
         keyphrases=suggestions.keyphrases,
         queries=suggestions.queries,

@@ -51,7 +51,9 @@ def _wording(text: str) -> float:
 def title_of(analyses: Sequence[Analysis], weights: Mapping[str, float]) -> str:
     of_headlines = headline_weights(analyses, weights)
     weights = {term: weight**2 for term, weight in weights.items()} | of_headlines
-    naming = Counter([name for one in analyses for name in {n for e in one.elements for n in (e.name, *e.within)}])
+    naming = Counter(
+        [name for one in analyses for name in {n for e in one.elements for n in (e.name, *e.within)}]
+    )
     shares = {name: (count - 1) / max(len(analyses) - 1, 1) for name, count in naming.items()}
     central = sorted(analyses, key=lambda analysis: -centrality(analysis.title_terms, weights))
     best, best_score = "", -1.0
@@ -62,7 +64,10 @@ def title_of(analyses: Sequence[Analysis], weights: Mapping[str, float]) -> str:
         for text, terms, wholeness in _readings(analysis):
             score = tone * wholeness * (centrality(terms, weights) + 1e-6)
             score *= min(EASY_BYTES / (len(text.encode()) + 1), 1)
-            if score > best_score and (score := score * _wording(text) * _cast(text, analysis, shares)) > best_score:
+            if (
+                score > best_score
+                and (score := score * _wording(text) * _cast(text, analysis, shares)) > best_score
+            ):
                 best, best_score = text, score
         plain_read += tone == 1
         if plain_read == HEADLINES_READ:
@@ -76,7 +81,9 @@ def _cast(text: str, analysis: Analysis, shares: Mapping[str, float]) -> float:
     named = [
         shares[each.name]
         for each in analysis.elements
-        if each.name in said or (each.written and each.written in text) or (is_whole and not each.first_sentence)
+        if each.name in said
+        or (each.written and each.written in text)
+        or (is_whole and not each.first_sentence)
     ]
     strangers = min(sum(share < FEW for share in named), 2)
     return (1 if max(named, default=0) >= MOST else NOBODY) * SIDE_STORY**strangers
@@ -102,7 +109,11 @@ def _readings(analysis: Analysis) -> Iterator[tuple[str, list[str], float]]:
             yield opening, _terms_in(opening, analysis.title_terms), SHORTENED
         last_end = end.end()
     sentence, stop, _ = cue("sentence openings").sub("", analysis.lead).partition("。")
-    if stop and SHORTEST_CLAUSE <= len(sentence) <= LONGEST_SENTENCE and not cue("unfinished").search(sentence):
+    if (
+        stop
+        and SHORTEST_CLAUSE <= len(sentence) <= LONGEST_SENTENCE
+        and not cue("unfinished").search(sentence)
+    ):
         yield sentence, _terms_in(sentence, analysis.lead_terms), SENTENCE
 
 

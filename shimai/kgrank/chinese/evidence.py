@@ -101,7 +101,9 @@ class _Classes(NamedTuple):
 _CLASSES = _Classes()
 
 # Columns of what is gathered over a phrase's uses. Those of the side after it follow those of the side before.
-_LAST, _IN_BODY, _IN_LEAD, _IN_OPENING, _WHOLE, _QUOTED, _BRACKETED, _FREE, _, _BOUND, _, _VARIETY, _ = range(13)
+_LAST, _IN_BODY, _IN_LEAD, _IN_OPENING, _WHOLE, _QUOTED, _BRACKETED, _FREE, _, _BOUND, _, _VARIETY, _ = range(
+    13
+)
 # Columns of what is known of each token.
 _COUNT, _FIRST, _ECHOED, _CHARACTERS_ECHOED, _IN_BRACKETS = range(5)
 
@@ -135,7 +137,10 @@ def _word_facts(tokens: Tokens, classes: _Classes) -> Ints:
             bracketed = 0
         bracketed ^= tokens.classes[token] == classes.bracket
         words[token, _COUNT], words[token, _FIRST], words[token, _IN_BRACKETS] = count, first, bracketed
-        words[token, _ECHOED], words[token, _CHARACTERS_ECHOED] = is_spelt or tokens.sentences[first] == 0, found
+        words[token, _ECHOED], words[token, _CHARACTERS_ECHOED] = (
+            is_spelt or tokens.sentences[first] == 0,
+            found,
+        )
     return words
 
 
@@ -213,9 +218,13 @@ def _judged(tokens: Tokens, runs: Phrases, words: Ints, uses: Ints, classes: _Cl
             nouns += tokens.classes[token] < classes.noun_like_end
             quotes += tokens.classes[token] == classes.opening_quote
             quotes -= (tokens.classes[token] == classes.closing_quote) * (1 if quotes else length)
-        is_noun_phrase = nouns == length and last < classes.nouns_end and (length == 1 or uses[run, _WHOLE] > 0)
+        is_noun_phrase = (
+            nouns == length and last < classes.nouns_end and (length == 1 or uses[run, _WHOLE] > 0)
+        )
         is_prominent = runs.counts[run] > 1 or uses[run, _IN_LEAD] > 0 or 2 * echoed > size
-        is_formed = (terms > 0 or uses[run, _QUOTED] > 0) and not quotes and (length == 1 or size <= MOST_CHARACTERS)
+        is_formed = (
+            (terms > 0 or uses[run, _QUOTED] > 0) and not quotes and (length == 1 or size <= MOST_CHARACTERS)
+        )
         if is_formed and (is_prominent or is_noun_phrase or uses[run, _QUOTED] > 0):
             judged[found] = run
             found += 1
@@ -224,7 +233,14 @@ def _judged(tokens: Tokens, runs: Phrases, words: Ints, uses: Ints, classes: _Cl
 
 @njit(cache=True)
 def _write_figures(
-    tokens: Tokens, runs: Phrases, words: Ints, uses: Ints, ranks: Floats, judged: Ints, classes: _Classes, rows: Matrix
+    tokens: Tokens,
+    runs: Phrases,
+    words: Ints,
+    uses: Ints,
+    ranks: Floats,
+    judged: Ints,
+    classes: _Classes,
+    rows: Matrix,
 ) -> None:
     size, title_length, bounds = len(words), _title_length(tokens), tokens.bounds
     commonest = 1

@@ -68,7 +68,9 @@ _OF_TAG = {
 }
 _ALONE = dict.fromkeys(("noun", "verbal noun", "abbreviation"), "noun character")
 _ALONE |= {"verb": "verb character", "adjective": "other character", "unknown": "other character"}
-_STOPPED = dict.fromkeys(("noun", "verbal noun", "abbreviation", "set phrase"), "stop noun") | {"verb": "stop verb"}
+_STOPPED = dict.fromkeys(("noun", "verbal noun", "abbreviation", "set phrase"), "stop noun") | {
+    "verb": "stop verb"
+}
 _OFFICES = "部局厅委署院"
 
 
@@ -98,14 +100,20 @@ class RunFinder:
         words = document.words
         packed = b"".join(map(self._facts, zip(words, document.terms, document.tags, strict=True)))
         facts = np.frombuffer(packed).reshape(-1, 4).T
-        classes, depths, bounds = facts[0].astype(np.int64), bytearray(len(words)), np.zeros(len(words) + 1, np.int64)
+        classes, depths, bounds = (
+            facts[0].astype(np.int64),
+            bytearray(len(words)),
+            np.zeros(len(words) + 1, np.int64),
+        )
         kinds = bytearray(len(words))
         for mention in reversed(document.mentions):  # a token's own mention comes first
             kinds[mention.token], depths[mention.token] = _OF_KIND[mention.kind] + 1, len(mention.within)
         named = np.frombuffer(kinds, np.uint8)
         classes = np.where(named > 0, named - 1, classes)
         seen: dict[str, int] = {}
-        by_word = np.fromiter(map(seen.setdefault, words, range(len(words), 2 * len(words))), np.int64, len(words))
+        by_word = np.fromiter(
+            map(seen.setdefault, words, range(len(words), 2 * len(words))), np.int64, len(words)
+        )
         bounds[1:] = facts[1].cumsum()
         pieces = np.where(keyterms.ids >= 0, keyterms.ids, by_word)
         # The headline's, unless that is one character (粤 for 广东); else the commonest.

@@ -18,7 +18,7 @@ from shimai.networks import Layers, Matrix, Network
 SHIPPED = Path(__file__).with_name("weights.json")
 
 # Not fitted. The labels are all in one habit, and other editors keep closer to the headline's own words.
-ECHOED, HEADLINE_WORD = 1.5, 3.0
+ECHOED, HEADLINE_WORD = 1.5, 2.0
 # So many phrases stand for an article. Among them, the headline's come first, and its single words before all.
 LEADING = 5
 LEAD_FACTOR = 10.0
@@ -38,7 +38,9 @@ def odds_of(network: Network, rows: Matrix) -> Floats:
 
 def headline_first(ordered: Iterator[Selected], rows: Matrix) -> Iterator[Selected]:
     leading = [
-        Selected(row, text, score * LEAD_FACTOR ** (rows.item(row, _SPELT) * (1 + (rows.item(row, _TOKENS) == 1))))
+        Selected(
+            row, text, score * LEAD_FACTOR ** (rows.item(row, _SPELT) * (1 + (rows.item(row, _TOKENS) == 1)))
+        )
         for row, text, score in islice(ordered, LEADING)
     ]
     return chain(sorted(leading, key=lambda phrase: -phrase.score), ordered)

@@ -119,7 +119,9 @@ def double_names(passage: Passage) -> Iterator[Span]:
     for start in pairs:
         word, second = passage.spelling(start, start + 2), passage.token(start + 1).readings[0][0]
         if len(word) <= LONGEST_DOUBLE_NAME and passage.count(start + 1) == counts[word]:
-            is_stray = len(second.within) > 2 and not any(map(passage.joined("word").count, second.within[:2]))
+            is_stray = len(second.within) > 2 and not any(
+                map(passage.joined("word").count, second.within[:2])
+            )
             if is_stray or (second.kind != "place" and passage.count(start) == counts[word] > 1):
                 yield start, start + 2, named(word, "name")
 

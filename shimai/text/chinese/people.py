@@ -13,12 +13,15 @@ from shimai.text.chinese.spellings import (
     is_transliterated,
 )
 from shimai.text.gazetteer import Gazetteer
+from shimai.text.normalise import HAN
 from shimai.text.tokens import Span, Token, known, named
 
 # A surname, then 某 or a title, or one or two loose characters, or an everyday word (王建国).
 _CHINESE = re.compile(
     f"{SURNAME}(?:(某(?:某|[甲乙丙丁]|{GIVEN}(?=[,。、(v等的被因在于已系]))?)|(?:{GIVEN}){{1,2}}|Ww(?!w))"
 )
+# A given name may begin with a word of grammar, as 又 is.
+_UNLIKELY = re.compile(f"[{CLEAR_SURNAMES}](?!{GIVEN})[{HAN}]{GIVEN}")
 _GIVEN = re.compile(GIVEN)
 _SOUNDS = re.compile(f"{SOUND}{SOUND}{{1,11}}+")
 _PART = f"(?:{SOUND}|Tt|N|a(?=·)|[万依因日]){{1,10}}+"
@@ -27,6 +30,8 @@ _BEFORE_DOT = re.compile(f"{_PART}$")
 # Repeats that vouch for a name when no neighbour does.
 REPEATS = 2
 REPEATS_WITH_EVERYDAY_WORD = 3
+# Keeps the counting of their surnames linear.
+MOST_UNLIKELY = 20
 
 
 def inside_longer_name(mask: str, start: int, end: int) -> bool:
@@ -89,6 +94,16 @@ def chinese_names(text: str, mask: str) -> Iterator[Span]:
             start = match.start()
             cited = mask[start - 1 : start] == "j"
             yield start, start + len(name), Token(name, "", "nr") if cited else named(name, "person")
+
+
+def unlikely_names(mask: str) -> Iterator[Span]:
+    """Three loose characters are a name all the same if they recur, and the surname has no other use."""
+    matches = list(_UNLIKELY.finditer(mask))
+    counts = Counter(match[0] for match in matches)
+    names = {
+        name for name, count in counts.most_common(MOST_UNLIKELY) if REPEATS <= count == mask.count(name[0])
+    }
+    return ((*match.span(), named(match[0], "person")) for match in matches if match[0] in names)
 
 
 def _is_introduced(mask: str, start: int, end: int) -> bool:

@@ -99,6 +99,7 @@ class ChineseTagger:
             patterns.coinages(text, mask),
             people.transliterated_names(text, mask),
             people.chinese_names(text, mask),
+            people.unlikely_names(mask),
             self._split_pairs(mask, ends),
         )
         fitting = (span for span in found if can_cut(span[0]) and can_cut(span[1]))
@@ -139,7 +140,11 @@ class ChineseTagger:
         for match in countries.BEFORE_STATE_BODY.finditer(text):
             start, end = match.span()
             if self.vocabulary.is_word(match[0]) and can_cut(start - 1) and can_cut(end):
-                yield start - 1, start, replace(self._token(text[start - 1 : start + 1]), word=text[start - 1])
+                yield (
+                    start - 1,
+                    start,
+                    replace(self._token(text[start - 1 : start + 1]), word=text[start - 1]),
+                )
                 yield start, end, self._token(match[0])
 
     def _split_pairs(self, mask: str, ends: memoryview) -> Iterator[Span]:

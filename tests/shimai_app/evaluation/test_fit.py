@@ -9,8 +9,8 @@ from agents.owner import Owner
 from shimai.errors import ShimaiError
 from shimai.evaluation import fitting
 from shimai.events.weights import load_weights, shipped_weights
-from shimai.networks import encoded
 from shimai.folder import DataFolder
+from shimai.networks import encoded
 from tests.agents.driving import SAMPLE_LINES, shimai, write_lines
 from tests.agents.news_stream import Stream, sample
 from tests.shimai_app.cli import invoking
