@@ -28,7 +28,7 @@ from streams.files import ReadOptions
 from streams.parsing import fields_of
 
 FOLDS, TOP = 5, 5
-EPOCHS, DECAY = 12, 0.02
+HIDDEN, EPOCHS, DECAY = 8, 15, 0.02
 LABELS = Path(__file__).with_name("keyphrase_labels.txt")
 
 
@@ -80,7 +80,7 @@ def fit(examples: Sequence[Example]) -> Layers:
     answers = np.concatenate([each.answers for each in examples]).astype(np.bool_)
     # A rare class would be blown up by its own small spread.
     spread = np.where(rows.max(axis=0) <= 1.001, np.float32(0.5), rows.std(axis=0))
-    return trained(NAMES, rows, answers, spread=spread, epochs=EPOCHS, decay=DECAY)
+    return trained(NAMES, rows, answers, spread=spread, hidden=HIDDEN, epochs=EPOCHS, decay=DECAY)
 
 
 def cross_validate(sets: Sequence[Labelled]) -> dict[str, float]:

@@ -25,7 +25,7 @@ from shimai.events.reports import Report
 from shimai.events.rows import count_terms, rows_of
 from shimai.events.weights import Model, Weights
 
-EPOCHS, DECAY = 20, 0.3
+HIDDEN, EPOCHS, DECAY = 16, 20, 0.3
 # A pair in a group of n counts 1 / (n - 1) to this power, or only the largest groups would be learned.
 DISCOUNT = {Level.EVENT: 1.0, Level.STORY: 0.5}
 # One theme holds many events. A labelled feed is far shorter than a story, and would teach that stories
@@ -134,7 +134,14 @@ def _trained(feeds: Sequence[Feed], level: Level) -> Model:
         )
     spread = evidence.std(axis=0) + 1e-3
     layers = trained(
-        names, evidence, answers, counts=np.concatenate(counts), spread=spread, epochs=EPOCHS, decay=DECAY
+        names,
+        evidence,
+        answers,
+        counts=np.concatenate(counts),
+        spread=spread,
+        hidden=HIDDEN,
+        epochs=EPOCHS,
+        decay=DECAY,
     )
     return Model(**asdict(layers), rule=dict.fromkeys(RANGES[level], 0.0))
 

@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 from shimai.networks import Layers
 
 # Several small networks, averaged, vary less from set to set than one larger one.
-NETWORKS, HIDDEN = 4, 16
+NETWORKS = 4
 
 
 def trained(
@@ -23,6 +23,7 @@ def trained(
     *,
     counts: NDArray[Any] | None = None,
     spread: NDArray[Any],
+    hidden: int,
     epochs: int,
     decay: float,
 ) -> Layers:
@@ -33,7 +34,7 @@ def trained(
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is meant
         networks = [
             MLPClassifier(
-                [HIDDEN],
+                [hidden],
                 alpha=decay,
                 max_iter=epochs,
                 batch_size=min(512, len(answers)),

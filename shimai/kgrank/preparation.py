@@ -13,7 +13,7 @@ from shimai.text.reader import TextReader
 # Texts that are learned from, and so held in memory. More hardly change frequencies or vectors.
 LEARNED_TEXTS = 2_000
 
-# Vectors trained on fewer texts rank worse than no vectors.
+# Vectors trained on fewer English texts rank worse than none. In Chinese they change next to nothing.
 FEWEST_FOR_VECTORS = 200
 
 
@@ -27,12 +27,13 @@ def prepare(folder: DataFolder | None, texts: Sequence[tuple[str, str]] = ()) ->
     dictionary = folder.dictionary if folder else None
     knowledge = load_knowledge(folder)
     if len(texts) > 1:
-        reader = TextReader(dictionary, knowledge.names)
-        documents = reader.read_all(texts[:LEARNED_TEXTS])
+        reader = TextReader(dictionary, knowledge.names, searchable=False)
+        documents = list(reader.read_all(texts[:LEARNED_TEXTS]))
         # The folder's vectors, if it has any, come from a whole stream or a corpus.
-        vectors = knowledge.vectors is None and len(texts) >= FEWEST_FOR_VECTORS
+        english = sum(document.language == "en" for document in documents)
+        vectors = knowledge.vectors is None and english >= FEWEST_FOR_VECTORS
         knowledge = knowledge.with_snapshot(learn(documents, vectors=vectors, earlier=knowledge.snapshot))
-    return Prepared(TextReader(dictionary, knowledge.names), knowledge)
+    return Prepared(TextReader(dictionary, knowledge.names, searchable=False), knowledge)
 
 
 def existing_folder(path: Path) -> DataFolder:

@@ -12,7 +12,7 @@ from shimai.analysis import Keyphrase
 from shimai.errors import ShimaiError
 from shimai.kgrank.chinese import score as fitted
 from shimai.kgrank.chinese.evidence import evidence_on
-from shimai.kgrank.chinese.runs import RunFinder, runs_of
+from shimai.kgrank.chinese.runs import runs_of, tokens_of
 from shimai.kgrank.english import english_score
 from shimai.kgrank.keyterm_graph import document_graph
 from shimai.kgrank.keyterms import Floats, Ints, Keyterms, select_keyterms
@@ -60,7 +60,6 @@ class KGRank:
         self._paper = settings.score == "paper"
         self._vectors = TermVectors(knowledge.vectors)
         self._relater = Relater(self.graph, self._vectors, self._idf, settings)
-        self._runs = RunFinder(self._idf)
         self._predicate_weights = self.graph.predicate_weights.tolist() if settings.edge_weights else None
 
     @property
@@ -104,7 +103,9 @@ class KGRank:
         if not isinstance(evidence, dict):
             ordered = fitted.headline_first(ordered, evidence)
         written = trace.document.spelling.restored
-        return [Selected(row, written(text), score) for row, text, score in islice(ordered, top)]
+        return [
+            Selected(row, written(text), score, is_word) for row, text, score, is_word in islice(ordered, top)
+        ]
 
     def _pagerank(self, keyterms: Keyterms, semantics: Semantics) -> Floats:
         """By keyterm, and 0 at the end for the id -1."""
@@ -116,7 +117,7 @@ class KGRank:
 
     def _candidates(self, document: Document, keyterms: Keyterms, ranks: Floats, idf: Floats) -> Candidates:
         if document.language == "zh" and not self._paper and keyterms.terms:
-            tokens = self._runs.tokens(document, keyterms)
+            tokens = tokens_of(document, keyterms, idf)
             runs = runs_of(tokens)
             return Candidates(runs, *evidence_on(tokens, runs, ranks[keyterms.ids] / ranks.max()))
         phrases = candidate_phrases(document, keyterms, split_at_people=not self._paper)

@@ -17,6 +17,7 @@ class Selected(NamedTuple):
     row: int  # of the scores
     text: str
     score: float
+    is_word: bool
 
 
 def in_order(document: Document, phrases: Phrases, scored: Ints, scores: Floats) -> Iterator[Selected]:
@@ -25,17 +26,17 @@ def in_order(document: Document, phrases: Phrases, scored: Ints, scores: Floats)
     for row in np.argsort(-scores, kind="stable").tolist():
         if (score := scores.item(row)) <= 0:
             return
-        text = phrase_text(document, phrases, scored.item(row))
+        text = phrase_text(document, phrases, phrase := scored.item(row))
         if text.lower() not in texts:  # one spelling can be segmented in two ways
             texts.add(text.lower())
-            yield Selected(row, text, score)
+            yield Selected(row, text, score, phrases.lengths.item(phrase) == 1)
 
 
 def distinct(ordered: Iterator[Selected], aliases: Aliases) -> Iterator[Selected]:
     said = Said()
     entities: set[str] = set()
     for phrase in ordered:
-        entity = aliases.entity_of(phrase.text)
+        entity = aliases.entity_of(phrase.text) if phrase.is_word else None
         name = entity.name if entity else phrase.text
         if name not in entities and not is_withheld_name(name) and said.take(phrase.text):
             entities.add(name)

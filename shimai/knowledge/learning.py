@@ -67,6 +67,6 @@ def learn(
 def learn_snapshot(folder: DataFolder, number: int, texts: Sequence[tuple[str, str]]) -> None:
     """Write snapshot `number` from the one before it and a sample of the (title, content) stored since."""
     knowledge = load_knowledge(folder, latest_snapshot(folder, before=number))
-    reader = TextReader(folder.dictionary, knowledge.names)
+    reader = TextReader(folder.dictionary, knowledge.names, searchable=False)
     vectors = number >= FIRST_SNAPSHOT_WITH_VECTORS and not vectors_path(folder).exists()
     save_snapshot(folder, number, learn(reader.read_all(texts), vectors=vectors, earlier=knowledge.snapshot))

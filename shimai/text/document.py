@@ -1,10 +1,15 @@
 """An article's text after its one pass through cleaning, segmenting and tagging."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from shimai.text.normalise import Spelling
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from shimai.text.normalise import Spelling
+    from shimai.text.tokens import Token
 
 Language = Literal["zh", "en"]
 
@@ -35,4 +40,6 @@ class Document(Struct, frozen=True, kw_only=True):
     sentence_starts: list[int]  # sentence 0 is the title, and is empty when there is none
     mentions: list[Mention]
     search_text: str  # the terms of the frozen search segmenter, joined by spaces
-    spelling: Spelling = Spelling("")
+    spelling: "Spelling"
+    table: "list[Token]"  # shared with other documents, and only ever added to
+    rows: "NDArray[np.int64]"  # of the table, one for each word

@@ -8,6 +8,7 @@ from functools import cache
 from opencc import OpenCC
 
 HAN = "\u3400-\u9fff"
+LONGEST_PHRASE = 40
 HAS_HAN = re.compile(f"[{HAN}]")
 
 _SEAM = re.compile(f"(?<=[{HAN}])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9%])(?=[{HAN}])")
@@ -76,7 +77,11 @@ class Spelling:
 
     def restored(self, text: str) -> str:
         """Also with the spaces that some outlets set around letters and digits: SK 海力士."""
-        if text not in self.simplified and (spaced := _SEAM.sub(" ", text)) in self.simplified:
+        if (
+            len(text) <= LONGEST_PHRASE
+            and text not in self.simplified
+            and (spaced := _SEAM.sub(" ", text)) in self.simplified
+        ):
             text = spaced
         return _HAN_RUN.sub(lambda run: next(self.forms(run[0]), run[0]), text) if self.differs else text
 

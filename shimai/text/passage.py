@@ -58,11 +58,11 @@ class Passage:
     def __init__(self, table: TokenTable, rows: "array[int]") -> None:
         self.table = table
         self.rows = rows
-        self._indices = np.frombuffer(rows, np.int64)
+        self.indices = np.frombuffer(rows, np.int64)
         self.shape: str = self.column("shape").tobytes().decode("ascii")
 
     def column(self, name: str) -> NDArray[Any]:
-        return self.table.columns[name].take(self._indices)
+        return self.table.columns[name].take(self.indices)
 
     def joined(self, name: str) -> str:
         return "".join(self.column(name).tolist())
@@ -82,12 +82,12 @@ class Passage:
 
     def count(self, index: int) -> int:
         """How often the token at this index occurs."""
-        return int(np.count_nonzero(self._indices == self.rows[index]))
+        return int(np.count_nonzero(self.indices == self.rows[index]))
 
     def names(self) -> list[tuple[int, int]]:
         """The index and the row of each token that may name something."""
         indices = self.column("is_name").nonzero()[0]
-        return list(zip(indices.tolist(), self._indices[indices].tolist(), strict=True))
+        return list(zip(indices.tolist(), self.indices[indices].tolist(), strict=True))
 
     def replaced(self, spans: Iterable[Span]) -> "Passage":
         """With one token in place of each run of tokens. The runs are in order and apart."""
@@ -99,4 +99,4 @@ class Passage:
         return Passage(self.table, rows + self.rows[done:]) if done else self
 
     def without_white_space(self) -> "Passage":
-        return Passage(self.table, array("q", self._indices[self.column("shape") > ord(" ")].tobytes()))
+        return Passage(self.table, array("q", self.indices[self.column("shape") > ord(" ")].tobytes()))

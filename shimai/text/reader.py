@@ -59,25 +59,25 @@ class _Tools:
         self._table = TokenTable()
         self._chinese: ChineseTagger | None = None
 
-    def tag(self, articles: Sequence[_Cleaned], learned: LearnedNames | None) -> list[tuple[Passage, str]]:
+    def tag(
+        self, articles: Sequence[_Cleaned], learned: LearnedNames | None, searchable: bool
+    ) -> list[tuple[Passage, str]]:
         """Each article's passage and search text."""
         if len(self._table.tokens) > MAX_TOKENS_KEPT:
             self._start_afresh()
-        chinese = self._tag_chinese([one.text for one in articles if one.language == "zh"], learned)
+        texts = [one.text for one in articles if one.language == "zh"]
+        if texts and not self._chinese:
+            self._chinese = ChineseTagger(self.search, self._table)
+        chinese = iter(self._chinese.tag(texts, learned, searchable) if self._chinese else ())
         return [
-            next(chinese) if one.language == "zh" else self._tag_english(one.text, learned)
+            next(chinese) if one.language == "zh" else self._tag_english(one.text, learned, searchable)
             for one in articles
         ]
 
-    def _tag_chinese(self, texts: list[str], learned: LearnedNames | None) -> Iterator[tuple[Passage, str]]:
-        self._chinese = self._chinese or ChineseTagger(self.search, self._table)
-        yield from self._chinese.tag(texts, learned)
-
-    def _tag_english(self, text: str, learned: LearnedNames | None) -> tuple[Passage, str]:
+    def _tag_english(self, text: str, learned: LearnedNames | None, searchable: bool) -> tuple[Passage, str]:
         tokens = english_tokens(text, learned.names if learned else {}, self.search.segmenter)
-        return Passage(self._table, array("q", map(self._table.row_of, tokens))), self.search.search_text(
-            text
-        )
+        passage = Passage(self._table, array("q", map(self._table.row_of, tokens)))
+        return passage, self.search.search_text(text) if searchable else ""
 
 
 @lru_cache(maxsize=2)
@@ -87,8 +87,18 @@ def _tools(dictionary: Path | None, _contents: tuple[UserWord, ...]) -> _Tools:
 
 
 class TextReader:
-    def __init__(self, dictionary: Path | None = None, names: Mapping[str, EntityKind] | None = None) -> None:
-        """`names` are only looked up. They mend words and kinds, but never change `search_text`."""
+    def __init__(
+        self,
+        dictionary: Path | None = None,
+        names: Mapping[str, EntityKind] | None = None,
+        *,
+        searchable: bool = True,
+    ) -> None:
+        """`names` are only looked up. They mend words and kinds, but never change `search_text`.
+
+        That is left empty unless `searchable`.
+        """
+        self._searchable = searchable
         user_words = tuple(read_user_words(dictionary))
         self._tools = _tools(dictionary if user_words else None, user_words)
         self._learned = LearnedNames(names) if names else None
@@ -104,7 +114,7 @@ class TextReader:
     def _read_batch(self, texts: Sequence[tuple[str, str]]) -> list[Document]:
         cleaned = [_clean(title, content) for title, content in texts]
         with self._tools.lock:
-            tagged = self._tools.tag(cleaned, self._learned)
+            tagged = self._tools.tag(cleaned, self._learned, self._searchable)
             return [_document(one, *found) for one, found in zip(cleaned, tagged, strict=True)]
 
 
@@ -143,6 +153,8 @@ def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document
         mentions=mentions_in(words),
         search_text=search_text,
         spelling=cleaned.spelling,
+        table=words.table.tokens,
+        rows=words.indices,
     )
 
 

@@ -26,6 +26,8 @@ def print_result(result: SearchResult) -> None:
         for report in group.reports:
             lines = (_marked(report.title, "bold"), _marked(report.snippet), _facts(report))
             console.print(Padding(Text("\n").join(filter(None, lines)), (0, 0, 1, 2), expand=False))
+    if result.other_names:
+        console.print(Text(printable(f"Also written: {' · '.join(result.other_names)}")))
     if result.narrower:
         console.print("This query spans several events. Narrower ones:")
         console.print(Padding(_queries((each, "") for each in result.narrower), (0, 2), expand=False))

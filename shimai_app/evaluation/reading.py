@@ -7,14 +7,15 @@ from shimai.evaluation.corpus import Text, read_text
 from shimai.evaluation.labelled import Labelled
 from shimai.evaluation.titles import event_titles
 from shimai.folder import DataFolder
-from shimai.kgrank.preparation import prepare
+from shimai.knowledge.loading import load_knowledge
+from shimai.text.reader import TextReader
 
 
 class Reading:
     """Make it before the pipeline has run in `folder`, so that it has learned nothing."""
 
     def __init__(self, folder: DataFolder) -> None:
-        self._reader = prepare(folder).reader
+        self._reader = TextReader(folder.dictionary, load_knowledge(folder).names)
         self.segmenter = search_segmenter(folder)
 
     def texts(self, articles: Sequence[Labelled]) -> list[Text]:

@@ -13,6 +13,8 @@ from shimai.kgrank.phrases import Phrases
 from shimai.networks import Matrix
 
 MOST_CHARACTERS = 16
+# In a text of fewer tokens, a noun phrase need not recur to count.
+SHORT_TEXT = 150
 # Where a phrase that only the title has is taken to stand in the body, in tokens.
 FAR = 500
 
@@ -95,7 +97,6 @@ class _Classes(NamedTuple):
     closing_quote: int = CLASSES.index("closing quote")
     title_mark: int = CLASSES.index("title mark")
     bracket: int = CLASSES.index("bracket")
-    edge: int = CLASSES.index("break")
 
 
 _CLASSES = _Classes()
@@ -110,16 +111,25 @@ _COUNT, _FIRST, _ECHOED, _CHARACTERS_ECHOED, _IN_BRACKETS = range(5)
 
 def evidence_on(tokens: Tokens, runs: Phrases, ranks: Floats) -> tuple[Ints, Matrix]:
     """The runs that are worth judging, and a row of NAMES for each. `ranks` are by token."""
-    words = _word_facts(tokens, _CLASSES)
-    uses = _uses(tokens, runs, words, _CLASSES)
-    judged = _judged(tokens, runs, words, uses, _CLASSES)
-    rows = np.zeros((len(judged), len(NAMES)), np.float32)
-    _write_figures(tokens, runs, words, uses, ranks, judged, _CLASSES, rows)
-    _write_classes(tokens, runs, judged, _CLASSES, rows[:, len(Figures._fields) :])
+    judged, rows = _evidence_on(tokens, runs, ranks, _CLASSES, len(Figures._fields), len(NAMES))
     return judged, rows
 
 
 @njit(cache=True)
+def _evidence_on(
+    tokens: Tokens, runs: Phrases, ranks: Floats, classes: _Classes, figures: int, width: int
+) -> tuple[Ints, Matrix]:
+    """One call, since handing over the tuples costs more than most of the steps."""
+    words = _word_facts(tokens, classes)
+    uses = _uses(tokens, runs, words, classes)
+    judged = _judged(tokens, runs, words, uses, classes)
+    rows = np.zeros((len(judged), width), np.float32)
+    _write_figures(tokens, runs, words, uses, ranks, judged, classes, rows)
+    _write_classes(tokens, runs, judged, classes, rows[:, figures:])
+    return judged, rows
+
+
+@njit
 def _word_facts(tokens: Tokens, classes: _Classes) -> Ints:
     size, bounds = len(tokens.pieces), tokens.bounds
     by_piece, words = np.zeros((2 * size, 2), np.int64), np.zeros((size, 5), np.int64)
@@ -144,7 +154,7 @@ def _word_facts(tokens: Tokens, classes: _Classes) -> Ints:
     return words
 
 
-@njit(cache=True)
+@njit
 def _title_length(tokens: Tokens) -> int:
     length = 0
     while length < min(len(tokens.sentences), 100) and tokens.sentences[length] == 0:
@@ -152,7 +162,7 @@ def _title_length(tokens: Tokens) -> int:
     return length
 
 
-@njit(cache=True)
+@njit
 def _is_in_title(characters: NDArray[np.uint32], start: int, end: int, title_end: int) -> bool:
     for origin in range(title_end - (end - start) + 1):
         at = 0
@@ -163,24 +173,17 @@ def _is_in_title(characters: NDArray[np.uint32], start: int, end: int, title_end
     return False
 
 
-@njit(cache=True)
-def _beside(tokens: Tokens, inner: int, outer: int, edge: int) -> int:
-    """The class of the token just outside a phrase."""
-    is_inside = 0 <= outer < len(tokens.classes) and tokens.sentences[outer] == tokens.sentences[inner]
-    return int(tokens.classes[outer]) if is_inside else edge
-
-
-@njit(cache=True)
+@njit
 def _uses(tokens: Tokens, runs: Phrases, words: Ints, classes: _Classes) -> Ints:
     uses = np.zeros((len(runs.starts), _VARIETY + 2), np.int64)
     longest = runs.at_token.shape[1]
     for start in range(len(runs.at_token)):
-        sentence, before = tokens.sentences[start], _beside(tokens, start, start - 1, classes.edge)
+        sentence, before = tokens.sentences[start], tokens.before[start]
         for extra in range(longest):
             run = runs.at_token[start, extra]
             if run < 0:
                 break
-            after = _beside(tokens, start, start + extra + 1, classes.edge)
+            after = tokens.after[start + extra]
             uses[run, _LAST] = start
             if sentence and not uses[run, _IN_BODY]:
                 uses[run, _IN_BODY] = start + 1
@@ -201,7 +204,7 @@ def _uses(tokens: Tokens, runs: Phrases, words: Ints, classes: _Classes) -> Ints
     return uses
 
 
-@njit(cache=True)
+@njit
 def _judged(tokens: Tokens, runs: Phrases, words: Ints, uses: Ints, classes: _Classes) -> Ints:
     """Well formed, and with something to show: most runs stand once, deep in the text and inside others."""
     judged, found = np.zeros(len(runs.starts), np.int64), 0
@@ -218,20 +221,21 @@ def _judged(tokens: Tokens, runs: Phrases, words: Ints, uses: Ints, classes: _Cl
             nouns += tokens.classes[token] < classes.noun_like_end
             quotes += tokens.classes[token] == classes.opening_quote
             quotes -= (tokens.classes[token] == classes.closing_quote) * (1 if quotes else length)
-        is_noun_phrase = (
-            nouns == length and last < classes.nouns_end and (length == 1 or uses[run, _WHOLE] > 0)
-        )
-        is_prominent = runs.counts[run] > 1 or uses[run, _IN_LEAD] > 0 or 2 * echoed > size
-        is_formed = (
-            (terms > 0 or uses[run, _QUOTED] > 0) and not quotes and (length == 1 or size <= MOST_CHARACTERS)
-        )
-        if is_formed and (is_prominent or is_noun_phrase or uses[run, _QUOTED] > 0):
+        is_whole, is_quoted = uses[run, _WHOLE] > 0, uses[run, _QUOTED] > 0
+        is_noun_phrase = nouns == length and last < classes.nouns_end and (length == 1 or is_whole)
+        if runs.counts[run] > 1 or tokens.sentences[runs.starts[run]] == 0 or is_quoted:
+            shows = True
+        elif uses[run, _IN_OPENING] or 2 * echoed > size:
+            shows = last < classes.noun_like_end and (length < 3 or is_whole)
+        else:
+            shows = is_noun_phrase and (len(words) < SHORT_TEXT or (length == 1 and last < classes.names_end))
+        if shows and (terms > 0 or is_quoted) and not quotes and (length == 1 or size <= MOST_CHARACTERS):
             judged[found] = run
             found += 1
     return judged[:found]
 
 
-@njit(cache=True)
+@njit
 def _write_figures(
     tokens: Tokens,
     runs: Phrases,
@@ -246,9 +250,6 @@ def _write_figures(
     commonest = 1
     for token in range(size):
         commonest = max(commonest, words[token, _COUNT] * tokens.has_term[token])
-    logs = np.zeros(size + FAR + 2)
-    for number in range(1, len(logs)):
-        logs[number] = log(number)
     for row in range(len(judged)):
         run = judged[row]
         origin, length, count, use = runs.starts[run], runs.lengths[run], runs.counts[run], uses[run]
@@ -258,8 +259,8 @@ def _write_figures(
         counts = places = rank = echoed = characters_echoed = names = loose = top_rank = top_idf = 0.0
         low_rank, low_idf, fewest = 1.0, tokens.idf[first], size
         for token in range(first, last + 1):
-            counts += logs[words[token, _COUNT]]
-            places += logs[words[token, _FIRST] + 1]
+            counts += log(words[token, _COUNT])
+            places += log(words[token, _FIRST] + 1)
             echoed += words[token, _ECHOED] * (bounds[token + 1] - bounds[token])
             characters_echoed += words[token, _CHARACTERS_ECHOED]
             names += tokens.classes[token] < classes.names_end
@@ -274,19 +275,19 @@ def _write_figures(
         )
         in_body = max(use[_IN_BODY] - title_length, 1) if use[_IN_BODY] else FAR
         figures = Figures(
-            frequency=logs[count],
+            frequency=log(count),
             frequency_once=1.0 * (count == 1),
-            frequency_in_body=logs[count + 1 - in_title],
-            frequency_of_first=logs[words[first, _COUNT]],
-            frequency_of_last=logs[words[last, _COUNT]],
+            frequency_in_body=log(count + 1 - in_title),
+            frequency_of_first=log(words[first, _COUNT]),
+            frequency_of_last=log(words[last, _COUNT]),
             frequency_of_words=counts / length,
             frequency_to_commonest=min(count / commonest, 1.0),
-            frequency_tokens_read=logs[size],
+            frequency_tokens_read=log(size),
             frequency_spread=(use[_LAST] - origin) / size,
-            position=logs[origin + 1],
+            position=log(origin + 1),
             position_share=origin / size,
             position_sentence=log1p(tokens.sentences[origin]),
-            position_in_body=logs[in_body],
+            position_in_body=log(in_body),
             position_of_words=places / length,
             position_in_lead=1.0 * use[_IN_LEAD],
             position_in_opening=1.0 * use[_IN_OPENING],
@@ -305,14 +306,14 @@ def _write_figures(
             rarity_of_last=tokens.idf[last],
             rarity_highest=top_idf,
             rarity_lowest=low_idf,
-            wholeness=logs[use[_WHOLE] + 1],
+            wholeness=log(use[_WHOLE] + 1),
             wholeness_share=use[_WHOLE] / count,
-            wholeness_opens=logs[use[_FREE] + 1],
-            wholeness_closes=logs[use[_FREE + 1] + 1],
+            wholeness_opens=log(use[_FREE] + 1),
+            wholeness_closes=log(use[_FREE + 1] + 1),
             wholeness_bound_before=use[_BOUND] / count,
             wholeness_bound_after=use[_BOUND + 1] / count,
-            wholeness_variety_before=logs[use[_VARIETY] + 1],
-            wholeness_variety_after=logs[use[_VARIETY + 1] + 1],
+            wholeness_variety_before=log(use[_VARIETY] + 1),
+            wholeness_variety_after=log(use[_VARIETY + 1] + 1),
             wholeness_share_of_first=count / words[first, _COUNT],
             wholeness_share_of_last=count / words[last, _COUNT],
             wholeness_share_of_rarest=count / fewest,
@@ -332,7 +333,7 @@ def _write_figures(
             rows[row, column] = value
 
 
-@njit(cache=True)
+@njit
 def _write_classes(tokens: Tokens, runs: Phrases, judged: Ints, classes: _Classes, rows: Matrix) -> None:
     """A block of columns for each of _ROLES. Its neighbours' classes are shares of its uses."""
     row_of = np.zeros(len(runs.starts), np.int64)
@@ -344,8 +345,9 @@ def _write_classes(tokens: Tokens, runs: Phrases, judged: Ints, classes: _Classe
         else:
             rows[row, classes.size + first] = rows[row, 2 * classes.size + last] = 1
     for start in range(len(runs.at_token)):
-        for extra, run in enumerate(runs.at_token[start]):
+        for extra in range(runs.at_token.shape[1]):
+            run = runs.at_token[start, extra]
             if run >= 0 and row_of[run]:
-                for block, outer in ((3, start - 1), (4, start + extra + 1)):
-                    column = block * classes.size + _beside(tokens, start, outer, classes.edge)
-                    rows[row_of[run] - 1, column] += 1 / runs.counts[run]
+                row, share = row_of[run] - 1, 1 / runs.counts[run]
+                rows[row, 3 * classes.size + tokens.before[start]] += share
+                rows[row, 4 * classes.size + tokens.after[start + extra]] += share

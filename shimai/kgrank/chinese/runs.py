@@ -1,17 +1,16 @@
 """An article's tokens by class, and every run of them that could be a phrase."""
 
-from collections.abc import Callable
-from struct import pack
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from shimai.kgrank.keyterms import Floats, Ints, Keyterms
+from shimai.kgrank.keyterms import Floats, Ints, Keyterms, first_uses
 from shimai.kgrank.phrases import Phrases, count_phrases
 from shimai.text.chinese.spellings import is_body, is_role
 from shimai.text.document import Document
-from shimai.text.memo import Memo
+from shimai.text.token_facts import TokenFacts
 
 # A quoted name and its head are six tokens: “无事不扰”清单.
 LONGEST_RUN = 6
@@ -78,59 +77,83 @@ class Tokens(NamedTuple):
     """All by token, but for `characters`."""
 
     classes: Ints
+    before: Ints  # the class of the token before it in its sentence
+    after: Ints
     pieces: Ints  # the same for tokens that are counted as one
     is_other_spelling: NDArray[np.bool_]  # than the one that its piece is shown in
     sentences: Ints
     has_term: NDArray[np.bool_]
-    idf: Floats
-    depths: Ints  # how many places lie around the one that it names
+    idf: Floats  # 0 unless it is a keyterm
+    depths: NDArray[np.uint8]  # how many places lie around the one that it names
     bounds: Ints  # where it starts in `characters`, and where the last one ends
     characters: NDArray[np.uint32]
 
 
-class RunFinder:
-    def __init__(self, idf: Callable[[str], float]) -> None:
-        def facts_of(token: tuple[str, str, str]) -> bytes:
-            word, term, tag = token
-            return pack("4d", _NUMBERS[_class_of(word, term, tag)], len(word), bool(term), idf(term or word))
+def tokens_of(document: Document, keyterms: Keyterms, idf: Floats) -> Tokens:
+    """`idf` is by keyterm."""
+    size = len(document.words)
+    words, classes, has_term = _FACTS.of(document).T
+    kinds, depths = bytearray(size), bytearray(size)
+    for mention in reversed(document.mentions):  # a token's own mention comes first
+        kinds[mention.token], depths[mention.token] = _OF_KIND[mention.kind] + 1, len(mention.within)
+    table = np.zeros((5, size), np.int64)
+    named = np.frombuffer(kinds, np.uint8)
+    _fill(
+        keyterms.ids,
+        keyterms.sizes,
+        keyterms.sentences,
+        first_uses(words),
+        classes,
+        named,
+        _NUMBERS["break"],
+        table,
+    )
+    classes, before, after, pieces, is_other_spelling = table
+    bounds = np.zeros(size + 1, np.int64)
+    keyterms.sizes.cumsum(out=bounds[1:])
+    characters = np.frombuffer("".join(document.words).encode("utf-32-le"), np.uint32)
+    idf = np.append(idf, 0)[keyterms.ids]
+    depth = np.frombuffer(depths, np.uint8)
+    return Tokens(
+        classes,
+        before,
+        after,
+        pieces,
+        is_other_spelling > 0,
+        keyterms.sentences,
+        has_term > 0,
+        idf,
+        depth,
+        bounds,
+        characters,
+    )
 
-        self._facts = Memo(facts_of).__getitem__
 
-    def tokens(self, document: Document, keyterms: Keyterms) -> Tokens:
-        words = document.words
-        packed = b"".join(map(self._facts, zip(words, document.terms, document.tags, strict=True)))
-        facts = np.frombuffer(packed).reshape(-1, 4).T
-        classes, depths, bounds = (
-            facts[0].astype(np.int64),
-            bytearray(len(words)),
-            np.zeros(len(words) + 1, np.int64),
-        )
-        kinds = bytearray(len(words))
-        for mention in reversed(document.mentions):  # a token's own mention comes first
-            kinds[mention.token], depths[mention.token] = _OF_KIND[mention.kind] + 1, len(mention.within)
-        named = np.frombuffer(kinds, np.uint8)
-        classes = np.where(named > 0, named - 1, classes)
-        seen: dict[str, int] = {}
-        by_word = np.fromiter(
-            map(seen.setdefault, words, range(len(words), 2 * len(words))), np.int64, len(words)
-        )
-        bounds[1:] = facts[1].cumsum()
-        pieces = np.where(keyterms.ids >= 0, keyterms.ids, by_word)
-        # The headline's, unless that is one character (粤 for 广东); else the commonest.
-        liking = np.bincount(by_word, np.where(keyterms.sentences, 1, len(words)))[by_word] * (facts[1] > 1)
-        best = np.zeros(2 * len(words))
-        np.maximum.at(best, pieces, liking)
-        return Tokens(
-            classes,
-            pieces,
-            liking < best[pieces],
-            keyterms.sentences,
-            facts[2] > 0,
-            facts[3].copy(),
-            np.frombuffer(depths, np.uint8).astype(np.int64),
-            bounds,
-            np.frombuffer("".join(words).encode("utf-32-le"), np.uint32),
-        )
+@njit(cache=True)
+def _fill(
+    ids: Ints,
+    sizes: Ints,
+    sentences: Ints,
+    by_word: Ints,
+    classes: Ints,
+    named: NDArray[np.uint8],
+    edge: int,
+    table: Ints,
+) -> None:
+    """The first five fields of Tokens."""
+    size = len(ids)
+    # The headline's spelling is shown, unless that is one character (粤 for 广东); else the commonest.
+    liking, best = np.zeros(size, np.int64), np.zeros(2 * size, np.int64)
+    for token in range(size):
+        table[0, token] = named[token] - 1 if named[token] else classes[token]
+        table[1, token] = table[2, token] = edge
+        if token and sentences[token] == sentences[token - 1]:
+            table[1, token], table[2, token - 1] = table[0, token - 1], table[0, token]
+        table[3, token] = ids[token] if ids[token] >= 0 else size + by_word[token]
+        liking[by_word[token]] += (sizes[token] > 1) * (1 if sentences[token] else size)
+        best[table[3, token]] = max(best[table[3, token]], liking[by_word[token]])
+    for token in range(size):
+        table[4, token] = liking[by_word[token]] < best[table[3, token]]
 
 
 def runs_of(tokens: Tokens) -> Phrases:
@@ -149,3 +172,14 @@ def _class_of(word: str, term: str, tag: str) -> str:
     if not term:
         return _STOPPED.get(name, name)
     return "post" if is_role(word) else "body" if is_body(word) or word[-1] in _OFFICES else name
+
+
+_FACTS = TokenFacts(
+    lambda token: (
+        hash(token.word),
+        _NUMBERS[_class_of(token.word, token.term, token.tag)],
+        bool(token.term),
+    ),
+    3,
+    np.int64,
+)

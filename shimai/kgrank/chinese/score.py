@@ -38,10 +38,8 @@ def odds_of(network: Network, rows: Matrix) -> Floats:
 
 def headline_first(ordered: Iterator[Selected], rows: Matrix) -> Iterator[Selected]:
     leading = [
-        Selected(
-            row, text, score * LEAD_FACTOR ** (rows.item(row, _SPELT) * (1 + (rows.item(row, _TOKENS) == 1)))
-        )
-        for row, text, score in islice(ordered, LEADING)
+        Selected(row, text, score * LEAD_FACTOR ** (rows.item(row, _SPELT) * (1 + is_word)), is_word)
+        for row, text, score, is_word in islice(ordered, LEADING)
     ]
     return chain(sorted(leading, key=lambda phrase: -phrase.score), ordered)
 

@@ -17,8 +17,8 @@ _OUTLET = re.compile("M(?<=[PUS]M)")
 _ORGANISATION = re.compile("[PNUS][NUSnTL]{0,4}?(?:B[BC]?|T?C{1,3})|[NUS]T|nT?C{1,3}")
 _LOCALITY = re.compile("L(?<=[NUSH]L)")
 _TWO_PLACES = re.compile("P(?=P)")
-_TWO_NAMES = re.compile("(?<![PHN])[HN][PHN](?![PHN])")
-_MULTIPLE = re.compile("[0-9]([万亿千百多余].{1,2})")
+_TWO_NAMES = re.compile("[HN](?<![PHN].)[PHN](?![PHN])")
+_MULTIPLE = re.compile("[万亿千百多余](?<=[0-9].)")
 _UNKNOWN_RUN = re.compile("[USH][USH]{1,3}|S")
 _LEGAL_FORM = re.compile(f"(?<=..)(?:{alternatives('chinese', 'companies')})+$")
 _VAGUE_HEADS = word_set("chinese", "vague heads")
@@ -128,11 +128,16 @@ def double_names(passage: Passage) -> Iterator[Span]:
 
 def measures(passage: Passage, text: str) -> Iterator[Span]:
     """After a figure, 万户 is the rest of it and its unit, whatever else the word may mean."""
-    if rests := {match[1][:size] for match in _MULTIPLE.finditer(text) for size in (2, 3)}:
-        words = passage.column("word").tolist()
-        for index, word in enumerate(words):
-            if word in rests and words[index - 1][-1].isdigit() and not passage.token(index).readings:
-                yield index, index + 1, Token(word, "", "m")
+    if starts := [match.start() for match in _MULTIPLE.finditer(text)]:
+        for index in passage.column("length").cumsum().searchsorted(starts, "right").tolist():
+            token = passage.token(index)
+            if (
+                token.term
+                and not token.readings
+                and len(token.word) <= 3
+                and _MULTIPLE.match(f"0{token.word}", 1)
+            ):
+                yield index, index + 1, Token(token.word, "", "m")
 
 
 def repeated_unknowns(passage: Passage) -> Iterator[Span]:

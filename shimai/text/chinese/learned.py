@@ -22,6 +22,9 @@ MAX_PARTS = 4
 _RUN = re.compile("[HNUSBCTL][PHNUSnBCTL]*+")
 
 
+Sighting = tuple[str, int]  # a name, and where it starts in the text
+
+
 class ManyNames(Mapping[str, EntityKind]):
     """Too many to go through, but for those of the stream."""
 
@@ -35,19 +38,32 @@ class LearnedNames:
         self._kind = names.get if isinstance(names, dict) else Memo(names.get).__getitem__
 
     @cached_property
-    def _people(self) -> AhoCorasick:
-        few = self.names.learned if isinstance(self.names, ManyNames) else self.names
-        return AhoCorasick([name for name, kind in few.items() if kind == "person" and is_chinese_name(name)])
+    def _few(self) -> tuple[list[str], AhoCorasick]:
+        names = list(self.names.learned if isinstance(self.names, ManyNames) else self.names)
+        return names, AhoCorasick(names, store_patterns=False)
 
-    def people(self, text: str, mask: str) -> Iterator[Span]:
+    def sightings(self, text: str) -> list[Sighting]:
+        """Where the text spells one of the stream's names."""
+        names, matcher = self._few
+        return [
+            (names[index], start)
+            for index, start, _ in matcher.find_matches_as_indexes(text, overlapping=True)
+        ]
+
+    def people(self, sightings: list[Sighting], mask: str) -> Iterator[Span]:
         """By their characters, since rjieba often runs a name's last one into the next word."""
-        for _, start, end in self._people.find_matches_as_indexes(text):
-            if mask[start - 1 : start] != "j" and not inside_longer_name(mask, start, end):
-                yield start, end, named(text[start:end], "person")
+        for name, start in sightings:
+            is_person, end = self._kind(name) == "person" and is_chinese_name(name), start + len(name)
+            if is_person and mask[start - 1 : start] != "j" and not inside_longer_name(mask, start, end):
+                yield start, end, named(name, "person")
 
-    def spans(self, passage: Passage, vocabulary: Vocabulary) -> Iterator[Span]:
-        shape = passage.shape
-        for run in _RUN.finditer(shape):
+    def spans(self, passage: Passage, sightings: list[Sighting], vocabulary: Vocabulary) -> Iterator[Span]:
+        shape, runs = passage.shape, _RUN.finditer(passage.shape)
+        if not isinstance(self.names, ManyNames):
+            ends = [start + len(name) for name, start in sightings]
+            lasts = set(passage.column("length").cumsum().searchsorted(ends).tolist())
+            runs = (run for run in runs if not lasts.isdisjoint(range(*run.span())))
+        for run in runs if sightings or isinstance(self.names, ManyNames) else ():
             first, last = run.span()
             lead = first
             while lead and first - lead < MAX_PARTS - 1 and shape[lead - 1] in (shapes.PLACE, shapes.NOUN):

@@ -5,6 +5,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from ahocorasick_rs import AhoCorasick
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from shimai.text import tokens as shapes
 from shimai.text.chinese import countries, joins, patterns, people
-from shimai.text.chinese.learned import LearnedNames
+from shimai.text.chinese.learned import LearnedNames, Sighting
 from shimai.text.chinese.masks import mask_of
 from shimai.text.chinese.vocabulary import Vocabulary
 from shimai.text.entry import Sense
@@ -37,27 +38,32 @@ class ChineseTagger:
         self._matcher = AhoCorasick(self._split_names, store_patterns=False)
         self._pair_matcher = AhoCorasick(self.vocabulary.gazetteer.split_pairs, store_patterns=False)
 
-    def tag(self, texts: Sequence[str], learned: LearnedNames | None) -> list[tuple[Passage, str]]:
+    def tag(
+        self, texts: Sequence[str], learned: LearnedNames | None, searchable: bool
+    ) -> list[tuple[Passage, str]]:
         """Each text's passage, and its search text from the same cut. A text's first line is its title."""
         cuts = map(self._search.segmenter.jieba.cut, texts)
         passages = [Passage(self._table, array("q", b"".join(map(self._rows, words)))) for words in cuts]
-        search_texts = list(map(self._search_text, texts, passages))
+        search_texts = list(map(self._search_text, texts, passages)) if searchable else [""] * len(texts)
         masks = [passage.joined("mask") for passage in passages]
         known = list(map(self._known_names, texts, masks))
-        if learned:
-            known = [[*spans, *learned.people(*one)] for spans, *one in zip(known, texts, masks, strict=True)]
+        sightings = [learned.sightings(text) if learned else [] for text in texts]
+        for spans, seen, mask in zip(known, sightings, masks, strict=True):
+            spans += learned.people(seen, mask) if learned else ()
         passages = list(map(self._with_spelt_names, texts, masks, known, passages))
-        passages = [self._with_joined_names(*one, learned) for one in zip(texts, passages, strict=True)]
+        passages = list(map(partial(self._with_joined_names, learned), texts, sightings, passages))
         return list(zip(passages, search_texts, strict=True))
 
     def _search_text(self, text: str, passage: Passage) -> str:
         return self._search.join(text, passage.joined("search_terms"), passage.joined("loose"))
 
-    def _with_joined_names(self, text: str, passage: Passage, learned: LearnedNames | None) -> Passage:
+    def _with_joined_names(
+        self, learned: LearnedNames | None, text: str, sightings: list[Sighting], passage: Passage
+    ) -> Passage:
         found = chain(
             joins.outlets(passage),
             joins.organisations(passage, self.vocabulary.gazetteer),
-            learned.spans(passage, self.vocabulary) if learned else (),
+            learned.spans(passage, sightings, self.vocabulary) if learned else (),
             joins.localities(passage),
             joins.foreign_districts(passage),
             joins.double_names(passage),

@@ -44,6 +44,7 @@ class Found(Struct, frozen=True):
     event: EventSummary | None  # the one that the query maps to
     groups: list[FoundGroup]
     narrower: list[Suggestion]
+    other_names: list[str]  # that the events found have for a name in the query
 
 
 @route(router, "GET", "/search")
@@ -59,7 +60,9 @@ def search(
 ) -> Found:
     """BM25 hits by event, with reprints folded, the event that the query maps to, and narrower queries."""
     result = search_events(backend.catalog, q, limit, event_id=event_id, since=since, until=until)
-    return Found(_summary(result.event), list(map(_group, result.groups)), result.narrower)
+    return Found(
+        _summary(result.event), list(map(_group, result.groups)), result.narrower, result.other_names
+    )
 
 
 @route(router, "GET", "/suggestions")

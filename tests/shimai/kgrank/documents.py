@@ -1,7 +1,11 @@
 """Documents written out token by token, so that a test does not depend on the tagger."""
 
+import numpy as np
+
 from shimai.kgrank.keyterms import select_keyterms
 from shimai.text.document import Document, Mention
+from shimai.text.normalise import Spelling
+from shimai.text.tokens import Token
 
 _KINDS = {"nr": "person", "ns": "place", "nt": "organisation", "nz": "name"}
 
@@ -15,19 +19,23 @@ def tagged(*sentences, title="", language="en"):
             word, _, tag = token.partition("/")
             words.append(word)
             tags.append(tag or "n")
+    terms = ["" if tag == "x" else word.lower() for word, tag in zip(words, tags, strict=True)]
     return Document(
         language=language,
         headline=title,
         lead="",
         credited_outlet="",
         words=words,
-        terms=["" if tag == "x" else word.lower() for word, tag in zip(words, tags, strict=True)],
+        terms=terms,
         tags=tags,
         sentence_starts=starts,
         mentions=[Mention(at, words[at], _KINDS[tag]) for at, tag in enumerate(tags) if tag in _KINDS],
         search_text="",
+        spelling=Spelling(""),
+        table=list(map(Token, words, terms, tags)),
+        rows=np.arange(len(words)),
     )
 
 
 def keyterms_of(*sentences):
-    return select_keyterms(tagged(*sentences), adjectives=True, compounds=True)
+    return select_keyterms(tagged(*sentences), adjectives=True, verbs=True)

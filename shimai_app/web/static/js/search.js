@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { articleItem } from "./articles.js";
 import { eventAddress, h, redraw } from "./dom.js";
 import { notice, reporting } from "./notices.js";
-import { facts, queryChip, section } from "./parts.js";
+import { facts, phraseChip, queryChip, section } from "./parts.js";
 import { date, t } from "./words.js";
 
 const PAGE = 20;
@@ -28,6 +28,8 @@ export async function searchPage({ query, signal }) {
       side,
       found.event &&
         section(t("search.mapped"), h("h3", null, eventLink(found.event)), eventFacts(found.event)),
+      found.other_names.length &&
+        section(t("search.other_names"), h("div.chips", null, found.other_names.map(phraseChip))),
       found.narrower.length &&
         section(
           t("search.narrower"),

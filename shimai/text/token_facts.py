@@ -1,0 +1,33 @@
+"""Numbers that are worked out once for each token of a table, and then read for a whole document at once."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from shimai.text.document import Document
+from shimai.text.tokens import Token
+
+
+class TokenFacts:
+    def __init__(self, compute: Callable[[Token], tuple[float, ...]], width: int, kind: DTypeLike) -> None:
+        self._compute, self._lock = compute, Lock()
+        self._table: list[Token] = []
+        self._values = np.zeros((0, width), kind)
+        self._is_known = np.zeros(0, np.bool_)
+
+    def of(self, document: Document) -> NDArray[Any]:
+        """A row for each word."""
+        table, rows = document.table, document.rows
+        with self._lock:
+            if table is not self._table:
+                self._table, self._is_known = table, self._is_known[:0]
+            if (missing := len(table) - len(self._is_known)) > 0:
+                self._is_known = np.pad(self._is_known, (0, missing + len(table)))
+                self._values = np.resize(self._values, (len(self._is_known), self._values.shape[1]))
+            if new := list(set(rows[~self._is_known[rows]].tolist())):
+                self._values[new] = [self._compute(table[row]) for row in new]
+                self._is_known[new] = True
+            return self._values.take(rows, axis=0)
