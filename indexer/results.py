@@ -106,8 +106,8 @@ def _event_ids(hits: Iterable[Hit]) -> list[str]:
 def _best_hit(hits: Sequence[Hit], events: Mapping[str, Event]) -> Event | None:
     votes: defaultdict[str, float] = defaultdict(float)
     for hit in hits:
-        if hit.article.event_id in events:
-            votes[hit.article.event_id] += (hit.score / (hits[0].score or 1)) ** VOTE_POWER
+        if (event_id := hit.article.event_id or "") in events:
+            votes[event_id] += (hit.score / (hits[0].score or 1)) ** VOTE_POWER
     return events[max(votes, key=votes.__getitem__)] if votes else None
 
 

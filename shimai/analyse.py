@@ -12,7 +12,6 @@ from shimai.kgrank.ranker import KGRank
 from shimai.knowledge.loading import load_knowledge
 from shimai.text.batches import batches
 from shimai.text.document import Document
-from shimai.text.reader import TextReader
 
 KEYPHRASES_KEPT = 10
 
@@ -21,7 +20,7 @@ class Analyser:
     def __init__(self, folder: DataFolder | None = None, snapshot: int | None = None) -> None:
         """`snapshot` is the number of the one to read: None for the latest, 0 for none."""
         knowledge = load_knowledge(folder, snapshot)
-        self._reader = TextReader(folder.dictionary if folder else None, knowledge.names)
+        self._reader = knowledge.reader(folder.dictionary if folder else None, searchable=True)
         self._ranker = KGRank(knowledge)
         self._aliases = knowledge.aliases
 

@@ -5,6 +5,9 @@ from msgspec import Struct
 from shimai.articles import Article
 from shimai.text.document import EntityKind, Language
 
+# So many keyphrases stand for an article. The rest are less to be trusted.
+LEADING = 5
+
 
 class Keyphrase(Struct, frozen=True, gc=False):
     text: str

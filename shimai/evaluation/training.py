@@ -27,7 +27,7 @@ def trained(
     epochs: int,
     decay: float,
 ) -> Layers:
-    """`counts` weigh the rows. Each column is measured in its `spread`. The same rows give the same layers."""
+    """`counts` weigh the rows. Each column is measured in its `spread`. The result is repeatable."""
     mean = evidence.mean(axis=0)
     scaled = (evidence - mean) / spread
     with warnings.catch_warnings():

@@ -47,7 +47,7 @@ def story_of(document: Document) -> Document:
         words=document.words[:end],
         terms=document.terms[:end],
         tags=document.tags[:end],
-        rows=document.rows[:end],
+        tokens=document.tokens[:end],
         sentence_starts=starts[:1],
         mentions=[mention for mention in document.mentions if mention.token < end],
     )

@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]
 # What a token can be in a phrase. Adjectives and all after them are keyterms.
 NOTHING, ADJECTIVE, VERB, NOUN, NAME, PERSON = range(6)
 
+_EMPTY = word_set("english", "empty words")
 _KIND_ROLES = {"person": PERSON, "ordinal": ADJECTIVE}
 
 
@@ -93,7 +94,7 @@ def _kept_roles(adjectives: bool, verbs: bool) -> Ints:
 
 def _role_of(word: str, tag: str) -> int:
     # A measure such as 750-acre or 3.7cm. One that tells an event apart, as 7.8级 does, is a mention.
-    if word[:1].isdigit() or word.lower() in word_set("english", "empty words"):
+    if word[:1].isdigit() or word.lower() in _EMPTY:
         return NOTHING
     if tag.startswith("n") or tag in ("vn", "an", "j", "l", "eng", "s"):
         return NOUN

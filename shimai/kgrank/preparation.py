@@ -27,13 +27,13 @@ def prepare(folder: DataFolder | None, texts: Sequence[tuple[str, str]] = ()) ->
     dictionary = folder.dictionary if folder else None
     knowledge = load_knowledge(folder)
     if len(texts) > 1:
-        reader = TextReader(dictionary, knowledge.names, searchable=False)
+        reader = knowledge.reader(dictionary)
         documents = list(reader.read_all(texts[:LEARNED_TEXTS]))
         # The folder's vectors, if it has any, come from a whole stream or a corpus.
         english = sum(document.language == "en" for document in documents)
         vectors = knowledge.vectors is None and english >= FEWEST_FOR_VECTORS
         knowledge = knowledge.with_snapshot(learn(documents, vectors=vectors, earlier=knowledge.snapshot))
-    return Prepared(TextReader(dictionary, knowledge.names, searchable=False), knowledge)
+    return Prepared(knowledge.reader(dictionary), knowledge)
 
 
 def existing_folder(path: Path) -> DataFolder:

@@ -99,7 +99,7 @@ class KGRank:
             else fitted.odds_of(self.network, evidence)
         )
         ordered = in_order(trace.document, phrases, judged, np.asarray(scores))
-        ordered = ordered if self._paper else distinct(ordered, self._aliases)
+        ordered = ordered if self._paper else distinct(ordered, phrases, judged, self._aliases)
         if not isinstance(evidence, dict):
             ordered = fitted.headline_first(ordered, evidence)
         written = trace.document.spelling.restored

@@ -9,6 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from msgspec.structs import replace
 
 from shimai.knowledge.graph import KnowledgeGraph, StatedFacts
+from shimai.knowledge.short_forms import HEADS
 from shimai.text.document import Document, EntityKind, Mention
 from shimai.text.gazetteer import gazetteer
 from shimai.text.memo import Memo
@@ -28,7 +29,13 @@ class Entity(NamedTuple):
 class Aliases:
     def __init__(self, graph: KnowledgeGraph, stated: StatedFacts) -> None:
         self._graph, self._stated = graph, stated
-        self._full_names = sorted(filter(HAS_HAN.search, set(stated.aliases.values())))
+        # Not 规上 for 规模以上, which names no one.
+        self._full_of = {
+            short: full
+            for short, full in stated.aliases.items()
+            if full in stated.names or full[-1] in f"{HEADS}军"
+        }
+        self._full_names = sorted(filter(HAS_HAN.search, set(self._full_of.values())))
         self._matcher = AhoCorasick(self._full_names, matchkind=MatchKind.LeftmostLongest)
         self.entity_of = Memo(self._look_up).__getitem__
 
@@ -37,7 +44,7 @@ class Aliases:
         words = document.words
         own = {mention.token: mention for mention in reversed(document.mentions)}
         places = {place for each in document.mentions for place in (each.name, *each.within)}
-        shorts = self._stated.aliases.keys() & words
+        shorts = self._full_of.keys() & words
         tokens = [*own, *(at for at, word in enumerate(words) if word in shorts)] if shorts else own
         found = {
             token: Mention(token, entity.name, entity.kind)
@@ -68,9 +75,9 @@ class Aliases:
 
     def _look_up(self, word: str) -> Entity | None:
         """None unless the word is another name for something. The gazetteer has linked its own."""
-        if word in gazetteer("en" if word.isascii() else "zh"):
+        if not word.isascii() and word in gazetteer("zh"):
             return None
-        if full := self._stated.aliases.get(word):
+        if full := self._full_of.get(word):
             return Entity(full, self._kind_of(full), "" if word[0] == full[0] else _opening_place(full))
         for entity, prior in self._graph.candidates(word)[:1]:
             kind, label = self._graph.kind(entity), normalise(self._graph.label(entity))

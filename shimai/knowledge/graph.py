@@ -52,6 +52,7 @@ class StatedFacts(msgspec.Struct, frozen=True):
     names: dict[str, EntityKind] = {}
     aliases: dict[str, str] = {}  # short form to full name
     statements: tuple[Statement, ...] = ()
+    stock_sentences: tuple[str, ...] = ()
 
 
 class KnowledgeGraph:
@@ -88,7 +89,7 @@ class KnowledgeGraph:
     def candidates(self, term: str) -> list[Candidate]:
         """The entities that a word, term or phrase of the text stage may name, likeliest first."""
         form = surface_form(term)
-        return self._bearers(form) or self._bearers(stemmed_form(form))
+        return self._bearers(form) or ([] if (stems := stemmed_form(form)) == form else self._bearers(stems))
 
     def label(self, entity: int) -> str:
         if entity >= self._stored:

@@ -11,7 +11,6 @@ from shimai.knowledge.statements import FactGatherer
 from shimai.knowledge.training import train_vectors
 from shimai.knowledge.vectors import vectors_path
 from shimai.text.document import Document, Language
-from shimai.text.reader import TextReader
 
 # Reading the sample is half the cost of a snapshot.
 SAMPLE_SIZE = 600
@@ -67,6 +66,6 @@ def learn(
 def learn_snapshot(folder: DataFolder, number: int, texts: Sequence[tuple[str, str]]) -> None:
     """Write snapshot `number` from the one before it and a sample of the (title, content) stored since."""
     knowledge = load_knowledge(folder, latest_snapshot(folder, before=number))
-    reader = TextReader(folder.dictionary, knowledge.names, searchable=False)
+    reader = knowledge.reader(folder.dictionary)
     vectors = number >= FIRST_SNAPSHOT_WITH_VECTORS and not vectors_path(folder).exists()
     save_snapshot(folder, number, learn(reader.read_all(texts), vectors=vectors, earlier=knowledge.snapshot))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from shimai.folder import DataFolder
 from shimai.knowledge.aliases import Aliases
@@ -13,6 +15,9 @@ from shimai.knowledge.prior import prior_idf
 from shimai.knowledge.snapshots import Snapshot, latest_snapshot, open_snapshot
 from shimai.knowledge.vectors import WordVectors, user_vectors
 from shimai.text.document import EntityKind
+
+if TYPE_CHECKING:
+    from shimai.text.reader import TextReader
 
 # The stream's own IDF counts for as much as the prior once it has this many documents.
 PRIOR_DOCUMENTS = 200
@@ -34,12 +39,20 @@ class Knowledge:
     def aliases(self) -> Aliases:
         return Aliases(self.graph, self.snapshot.stated)
 
+    def reader(self, dictionary: Path | None, *, searchable: bool = False) -> "TextReader":
+        from shimai.text.reader import TextReader  # slow to load, and looking at a graph does without it
+
+        stock = self.snapshot.stated.stock_sentences
+        return TextReader(dictionary, self.names, stock_sentences=stock, searchable=searchable)
+
     def with_snapshot(self, snapshot: Snapshot) -> "Knowledge":
         """The same graph and user's vectors, with other learning."""
         return Knowledge(self.graph, snapshot, self._user_vectors)
 
     def idf(self, term: str, stream_share: float = 1.0) -> float:
         """The prior, blended with the stream's own IDF, whose part grows towards `stream_share`."""
+        if not self.snapshot.document_count:
+            return self.prior_idf(term)
         count, documents = self.snapshot.frequency(term)
         trust = stream_share * documents / (documents + PRIOR_DOCUMENTS)
         return trust * math.log((documents + 1) / (count + 0.5)) + (1 - trust) * self.prior_idf(term)

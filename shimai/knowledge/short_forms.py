@@ -14,11 +14,11 @@ from shimai.text.repeats import abbreviates
 from shimai.text.word_lists import character_set
 
 LONGEST_FULL_NAME = 6  # tokens
-# A short form that jieba knows may name any of a kind (村委会), so one article must not settle it alone.
+# A short form that jieba knows may name any of a kind (村委会), so this share of its uses must agree.
 SURE_SHARE = 1 / 3
 
-_HEADS = "".join(sorted(character_set("chinese", "last characters of short names")))
-_SHORT = re.compile(f"[{HAN}]{{2}}[{_HEADS}]|[{''.join(COUNTRIES)}]军")
+HEADS = "".join(sorted(character_set("chinese", "last characters of short names")))
+_SHORT = re.compile(f"[{HAN}]{{2}}[{HEADS}]|[{''.join(COUNTRIES)}]军")
 _LINKS = ("和", "与")
 _may_be_short = Memo[str, bool](lambda word: bool(_SHORT.fullmatch(word)) and word not in gazetteer("zh"))
 
@@ -40,9 +40,13 @@ class ShortForms:
         for short, names in self._full_names.items():
             [(full, count)] = names.most_common(1)
             is_common = count >= SURE_SHARE * self._uses[short]
-            is_new_word = abs(prior_idf()(short) - UNKNOWN_IDF) < 0.01
-            # A country has several forces, and an article that names one calls them all 某军 too.
-            is_sure = count > 1 and is_common if len(short) == 2 else count > 1 or is_common or is_new_word
+            if len(short) == 2:
+                # A country has several forces, and an article that names one calls them all 某军 too.
+                is_sure = count > 1 and is_common
+            else:
+                is_new_word = abs(prior_idf()(short) - UNKNOWN_IDF) < 0.01
+                has_place = full[0] != short[0]  # and so holds only beside it
+                is_sure = count > 1 or is_new_word or (is_common and has_place)
             if is_sure and count > 2 * (names.total() - count):
                 agreed[short] = full
         return agreed
@@ -56,8 +60,9 @@ def _full_names(document: Document, mentions: Mapping[int, Mention], short: str)
             full = "".join(words[first : last + 1])
             if short[:2] in full or not (document.terms[first] or words[first] in _LINKS):
                 break
-            is_named = first in mentions
-            if abbreviates(short, full) and (is_named or (full[0] == short[0] and len(short) > 2)):
-                before = mentions.get(first - 1)
-                yield words[first - 1] + full if before and before.kind == "place" and not is_named else full
+            own, before = mentions.get(first), mentions.get(first - 1)
+            is_placed = bool(own) and (first == last or mentions[first].kind == "place")
+            opens_it = full[0] == short[0] and len(short) > 2 and len(words[first]) > 1
+            if abbreviates(short, full) and (is_placed or opens_it):
+                yield words[first - 1] + full if before and before.kind == "place" and not own else full
                 break

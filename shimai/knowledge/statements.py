@@ -11,6 +11,7 @@ from typing import TypeVar
 from shimai.knowledge.graph import StatedFacts, Statement
 from shimai.knowledge.prior import prior_idf
 from shimai.knowledge.short_forms import ShortForms
+from shimai.knowledge.stock_sentences import StockSentences
 from shimai.text.document import Document, EntityKind, Mention
 from shimai.text.gazetteer import gazetteer
 
@@ -40,6 +41,7 @@ class FactGatherer:
         self._declared: dict[str, EntityKind] = {}
         self._aliases: dict[str, str] = {}
         self._short_forms = ShortForms()
+        self._stock_sentences = StockSentences()
         self._statements: dict[Statement, None] = {}
 
     def read(self, document: Document) -> None:
@@ -55,6 +57,7 @@ class FactGatherer:
             pair for pair in guessed if _is_distinctive(pair[0]) and not known.senses(pair[0])
         )
         self._statements |= dict.fromkeys(_posts_held(document, mentions))
+        self._stock_sentences.read(document)
         self._short_forms.read(document, mentions)
         for short, full in _declared_short_forms(document, mentions):
             self._aliases[short] = full
@@ -71,6 +74,7 @@ class FactGatherer:
             _newest(earlier.names, agreed | self._declared),
             _newest(earlier.aliases, self._short_forms.agreed() | self._aliases),
             tuple(_newest(dict.fromkeys(earlier.statements), self._statements)),
+            tuple(_newest(*map(dict.fromkeys, (earlier.stock_sentences, self._stock_sentences.agreed())))),
         )
 
 

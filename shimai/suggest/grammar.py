@@ -4,16 +4,61 @@ from functools import lru_cache
 
 import rjieba
 
+from shimai.knowledge.prior import prior_idf
 from shimai.text.normalise import HAS_HAN
+from shimai.text.word_lists import character_set
 
 # Prepositions, adverbs, conjunctions, particles, pronouns, times and positions.
 _FUNCTION_TAGS = frozenset("pdcurtf")
 
+# A phrase is a piece of a longer one if one loose character adjoins so many, and such a share, of its uses.
+GLUED_USES, GLUED_SHARE, USES_READ = 3, 0.8, 10
+# Reports of any event use the verbs that are less rare than this: 发生, 举行.
+TELLING_IDF = 5.5
+_PARTICLES = character_set("search", "function characters") | {"的", "了"}
+
+
+def is_glued(text: str, openings: str) -> bool:
+    """Whether it is nearly always the tail or the head of the same thing: 联者 of 失联者."""
+    pieces = openings.split(text, USES_READ)
+    before = [piece[-6:] for piece in pieces[:-1]]
+    return _is_usually_bound(before, -1) or _is_usually_bound([piece[:6] for piece in pieces[1:]], 0)
+
+
+def _is_usually_bound(contexts: list[str], edge: int) -> bool:
+    """A neighbour binds if it is no word of its own, or a number before the phrase."""
+    nearest = [context[edge] if context else "" for context in contexts]
+    usual = max(nearest, key=nearest.count, default="")
+    if (
+        not usual.isalnum()
+        or usual in _PARTICLES
+        or nearest.count(usual) < max(GLUED_USES, GLUED_SHARE * len(nearest))
+    ):
+        return False
+    word, tag = rjieba.tag(contexts[nearest.index(usual)])[edge]
+    return (len(word) == 1 and tag not in ("p", "d", "c") and (edge == -1 or tag != "v")) or (
+        tag == "m" and edge == -1 and not word.isascii()
+    )
+
+
+@lru_cache(maxsize=50_000)
+def is_telling(text: str) -> bool:
+    """False if it begins with a verb that any report might use, or is glued together by grammar."""
+    (first, tag), *_ = words = rjieba.tag(text)
+    return not _is_clause(words) and (tag != "v" or prior_idf()(first) >= TELLING_IDF)
+
 
 @lru_cache(maxsize=50_000)
 def is_noun_phrase(text: str) -> bool:
-    """False for a lone verb, and for a piece of a clause: 由新华社主办, 因素带动."""
+    """False for a lone verb, and for a piece of a clause: 由新华社主办, 因素带动, 深入推进."""
     if not HAS_HAN.search(text):
         return True
-    tags = [tag for _, tag in rjieba.tag(text)]
-    return _FUNCTION_TAGS.isdisjoint(tags) and ("n" in tags[-1] or tags[-1] in ("j", "l", "s", "x"))
+    words = rjieba.tag(text)
+    first, last = words[0][1], words[-1][1]
+    ends_well = "n" in last or last == "j" or (len(words) == 1 and last in ("l", "s", "x"))
+    return ends_well and first != "v" and not _is_clause(words)
+
+
+def _is_clause(words: list[tuple[str, str]]) -> bool:
+    is_tail = len(words) > 1 and len(words[0][0]) == 1 and not words[0][0].isascii()
+    return is_tail or any(tag in _FUNCTION_TAGS for _, tag in words)

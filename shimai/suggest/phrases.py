@@ -1,14 +1,14 @@
 """Candidate phrases from both methods: the members' KGRank phrases, and the bicluster's terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import islice
+from collections.abc import Container, Mapping, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from shimai.analysis import Analysis
-from shimai.suggest.grammar import is_noun_phrase
+from shimai.analysis import LEADING, Analysis
+from shimai.suggest.grammar import is_glued, is_noun_phrase, is_telling
 from shimai.suggest.spelling import spell
-from shimai.suggest.vocabulary import LEADING, WHO_AND_WHERE, Vocabulary, is_glued, is_guessed, term_of
+from shimai.suggest.vocabulary import WHO_AND_WHERE, Vocabulary, is_guessed, term_of
 from shimai.text.chinese.spellings import is_withheld_name
 from shimai.text.memo import Memo
 from shimai.text.repeats import bare_form
@@ -18,7 +18,7 @@ PHRASES, PHRASES_TRIED = 12, 40
 LEADING_VOTE, LATER_VOTE, OPENING_VOTE = 1.0, 0.5, 0.4
 # This much of a phrase's votes doesn't count, so that one report's own phrases can't rival shared ones.
 CHANCE = 0.7
-# A phrase that does not read as a noun is believed if this share of the reports rank it, and it weighs so much.
+# A phrase that does not read as a noun is believed if this share of reports rank it, and it is so heavy.
 AGREED_SHARE, HEAVY = 0.5, 0.55
 # A phrase with this share of its uses inside a longer one gives way to it: 森林 to 森林火灾.
 BOUND = 0.6
@@ -49,7 +49,7 @@ def candidate_phrases(vocabulary: Vocabulary, analyses: Sequence[Analysis], sing
     def stands_alone(term: str) -> bool:
         if term in names:
             return weights[term] >= LIGHTEST_NAME and not is_withheld_name(term)
-        is_news = headlined[term] >= max(HEADLINED_SHARE * len(analyses), 2)
+        is_news = headlined[term] >= max(HEADLINED_SHARE * len(analyses), 2) and is_telling(term)
         is_subject = term in phrased and (is_noun_phrase(term) or is_news)
         return is_subject and not is_guessed(term) and not _binding(term, offered, uses)
 
@@ -75,26 +75,49 @@ def _ranked_phrases(
                 leading.add(form)
     actors = {term_of(e.name) for each in analyses for e in each.elements if e.kind in WHO_AND_WHERE}
     tried = sorted(votes, key=lambda form: -votes[form])[:PHRASES_TRIED]
-    wholes = [form for form in votes if len(form) > 2]
+    for text in _headline_pairs(analyses, actors):
+        written[bare_form(text)] = written[bare_form(text)] or [text]
+    wholes = [
+        form
+        for form, texts in written.items()
+        if len(form) > 2 and (is_noun_phrase(form) or (len(texts) > 1 and is_telling(form)))
+    ]
     for form in tried:
         if form not in actors and (longer := _binding(form, wholes, uses)):
             votes[longer] += votes.pop(form)
+            written[longer] += [written[longer][0]] * len(written[form])
             wholes = [each for each in wholes if each != form]
     openings = vocabulary.openings.simplified.lower()
-    backwards, lines = openings[::-1], openings.replace(" ", "").split("\n")
+    lines = openings.replace(" ", "").split("\n")
     each_opening = list(map(str.__add__, lines[::2], lines[1::2]))
     phrases = []
     for form in sorted(votes, key=lambda form: -votes[form])[:PHRASES_TRIED]:
         texts, parts = written[form], _parts(form, vocabulary)
         weight = sum(vocabulary.weights[part] for part in parts)
-        is_agreed = len(texts) >= AGREED_SHARE * len(analyses) and weight >= HEAVY
+        is_agreed = len(texts) >= AGREED_SHARE * len(analyses) and weight >= HEAVY and is_telling(form)
         is_vouched = is_agreed or ((len(texts) > 1 or form in leading) and is_noun_phrase(form))
-        is_whole = is_vouched and not (is_glued(form, openings) or is_glued(form[::-1], backwards))
+        is_whole = is_vouched and not is_glued(form, openings)
         if parts and (form in vocabulary.names or is_whole):
             unranked = max(sum([form in opening for opening in each_opening]) - len(texts), 0)
             support = max(votes[form] + OPENING_VOTE * unranked - CHANCE * (len(analyses) > 1), 0)
             phrases.append(Phrase(max(texts, key=texts.count), parts, weight, support))
     return sorted(phrases, key=lambda phrase: -phrase.merit)[:PHRASES]
+
+
+def _headline_pairs(analyses: Sequence[Analysis], actors: Container[str]) -> list[str]:
+    """Two terms that several headlines write as one noun."""
+    counts = Counter(
+        [
+            first + second
+            for analysis in analyses
+            for first, second in pairwise(analysis.title_terms)
+            if first + second in analysis.headline and first not in actors and second not in actors
+            if all(
+                len(term) > 1 and is_noun_phrase(term) and not is_guessed(term) for term in (first, second)
+            )
+        ]
+    )
+    return [text for text, count in counts.items() if count > 1]
 
 
 def _binding(form: str, others: Sequence[str], uses: Mapping[str, int]) -> str | None:

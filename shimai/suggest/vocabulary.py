@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from shimai.analysis import Analysis
+from shimai.analysis import LEADING, Analysis
 from shimai.knowledge.prior import UNKNOWN_IDF, prior_idf
+from shimai.suggest.grammar import is_glued
 from shimai.text.normalise import HAS_HAN, Spelling
 from shimai.text.repeats import bare_form
 from shimai.text.stems import stem
 
+Key = TypeVar("Key")
 Rarity = Callable[[Sequence[str]], Sequence[float]]
 
 # Beside 1 for being in a report at all, a term earns this much for where it stands.
@@ -24,12 +26,8 @@ CHANCE = 0.7
 WEAK = 0.3
 # What is left of a person whom no headline names: mostly a spokesperson, rare but not what the news is about.
 BYSTANDER = 0.4
-# A report's first keyphrases are the ones to trust.
-LEADING = 5
 TERMS_WEIGHED = 90
 TERMS_KEPT = 40
-# A phrase is a piece of a longer one if one character adjoins so many, and such a share, of its uses.
-GLUED_USES, GLUED_SHARE = 3, 0.8
 
 WHO_AND_WHERE = ("person", "place", "organisation")
 
@@ -82,16 +80,9 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
     return Vocabulary({term: weights[term] / weights[whole[0]] for term in whole}, names, phrased, openings)
 
 
-def commonest(counts: Counter[str], limit: int) -> list[str]:
+def commonest(counts: Counter[Key], limit: int) -> list[Key]:
     """Like `most_common`, whose heap is slower than a sort for all but very long tables."""
     return sorted(counts, key=counts.__getitem__, reverse=True)[:limit]
-
-
-def is_glued(text: str, openings: str) -> bool:
-    """Whether the same letter or digit nearly always stands before the text, which is then only a tail."""
-    before = [piece[-1:] for piece in openings.split(text, 10)[:-1]]
-    usual = max(before, key=before.count, default="")
-    return usual.isalnum() and before.count(usual) >= max(GLUED_USES, GLUED_SHARE * len(before))
 
 
 def _is_fragment(term: str, openings: str) -> bool:

@@ -5,11 +5,8 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
     from shimai.text.normalise import Spelling
-    from shimai.text.tokens import Token
+    from shimai.text.passage import TokenRows
 
 Language = Literal["zh", "en"]
 
@@ -40,6 +37,5 @@ class Document(Struct, frozen=True, kw_only=True):
     sentence_starts: list[int]  # sentence 0 is the title, and is empty when there is none
     mentions: list[Mention]
     search_text: str  # the terms of the frozen search segmenter, joined by spaces
-    spelling: "Spelling"
-    table: "list[Token]"  # shared with other documents, and only ever added to
-    rows: "NDArray[np.int64]"  # of the table, one for each word
+    spelling: "Spelling"  # the text before simplifying
+    tokens: "TokenRows"  # one for each word

@@ -65,6 +65,9 @@ class Spelling:
         self.written, self.simplified = written, simplify(written)
         self.differs = self.written != self.simplified and len(self.written) == len(self.simplified)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Spelling) and self.written == other.written
+
     def forms(self, piece: str) -> Iterator[str]:
         """Of a piece of the simplified text, at each place where it stands."""
         start = self.simplified.find(piece) if self.differs else -1

@@ -1,7 +1,7 @@
 """A text as numbers of rows in a table of tokens, so that a column is read without a loop in Python."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -52,6 +52,22 @@ class TokenTable:
         if row is None:
             row = self._rows[token] = self.add(token)
         return row
+
+
+class TokenRows:
+    """The table is shared with other texts, and only ever added to."""
+
+    def __init__(self, table: list[Token], rows: NDArray[np.int64]) -> None:
+        self.table, self.rows = table, rows
+
+    def __getitem__(self, part: slice) -> "TokenRows":
+        return TokenRows(self.table, self.rows[part])
+
+    def __iter__(self) -> Iterator[Token]:
+        return map(self.table.__getitem__, self.rows.tolist())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TokenRows) and list(self) == list(other)
 
 
 class Passage:

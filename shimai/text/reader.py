@@ -8,6 +8,8 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick, MatchKind
+
 from shimai.text import headlines
 from shimai.text.batches import batches
 from shimai.text.boilerplate import clean_body
@@ -17,7 +19,7 @@ from shimai.text.document import Document, EntityKind, Language
 from shimai.text.english import clean_english, english_tokens, rejoined
 from shimai.text.mentions import mentions_in
 from shimai.text.normalise import HAN, Spelling, fold_width
-from shimai.text.passage import Passage, TokenTable
+from shimai.text.passage import Passage, TokenRows, TokenTable
 from shimai.text.search_terms import SearchSegmenter
 from shimai.text.tokens import LINE_BREAK, SPACE
 from shimai.text.user_dictionary import UserWord, read_user_words
@@ -45,6 +47,7 @@ class _Cleaned(NamedTuple):
     outlet: str
     text: str  # normalised; the first line is the title
     spelling: Spelling
+    with_stock: str = ""  # the text before stock sentences were taken out, if any were
 
 
 class _Tools:
@@ -92,13 +95,15 @@ class TextReader:
         dictionary: Path | None = None,
         names: Mapping[str, EntityKind] | None = None,
         *,
+        stock_sentences: Sequence[str] = (),
         searchable: bool = True,
     ) -> None:
-        """`names` are only looked up. They mend words and kinds, but never change `search_text`.
+        """`names` mend words and kinds, and `stock_sentences` are left out. Neither changes `search_text`.
 
         That is left empty unless `searchable`.
         """
         self._searchable = searchable
+        self._stock = AhoCorasick(stock_sentences, MatchKind.LeftmostLongest) if stock_sentences else None
         user_words = tuple(read_user_words(dictionary))
         self._tools = _tools(dictionary if user_words else None, user_words)
         self._learned = LearnedNames(names) if names else None
@@ -112,13 +117,17 @@ class TextReader:
             yield from self._read_batch(batch)
 
     def _read_batch(self, texts: Sequence[tuple[str, str]]) -> list[Document]:
-        cleaned = [_clean(title, content) for title, content in texts]
+        cleaned = [_clean(title, content, self._stock) for title, content in texts]
         with self._tools.lock:
             tagged = self._tools.tag(cleaned, self._learned, self._searchable)
-            return [_document(one, *found) for one, found in zip(cleaned, tagged, strict=True)]
+            whole = self._tools.search.search_text
+            return [
+                _document(one, passage, whole(one.with_stock) if one.with_stock and terms else terms)
+                for one, (passage, terms) in zip(cleaned, tagged, strict=True)
+            ]
 
 
-def _clean(title: str, content: str) -> _Cleaned:
+def _clean(title: str, content: str, stock: AhoCorasick | None) -> _Cleaned:
     headline = headlines.headline_of(title)
     spelling = Spelling("\n".join([fold_width(headline).strip(), *fold_width(content).splitlines()]))
     title, _, body = spelling.simplified.partition("\n")
@@ -128,15 +137,20 @@ def _clean(title: str, content: str) -> _Cleaned:
         body = body if len(body) > headlines.MAX_ERROR_PAGE_LENGTH else ""
     elif headlines.is_error_message(body.strip()):
         title, body = "" if headlines.is_site_name(title) else title, ""
+    with_stock = ""
     if language == "zh":
         body, outlet = clean_body(body, title)
-        text = _without_spaces(f"{_PAUSE_IN_TITLE.sub(',', title)}\n{body}")
+        title = _PAUSE_IN_TITLE.sub(",", title)
+        for sentence in stock.find_matches_as_strings(body) if stock else ():
+            with_stock = with_stock or _without_spaces(f"{title}\n{body}")
+            body = body.replace(sentence, "").strip()
+        text = _without_spaces(f"{title}\n{body}")
     else:
         body, outlet = clean_english(body.strip().removeprefix(f"{title}\n"))
         text = f"{rejoined(title)}\n{body}"
     headline = headline or spelling.restored(headlines.first_sentence(body, language))
     lead = spelling.restored(headlines.lead_of(body, language))
-    return _Cleaned(language, headline, lead, outlet, text, spelling)
+    return _Cleaned(language, headline, lead, outlet, text, spelling, with_stock)
 
 
 def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document:
@@ -153,8 +167,7 @@ def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document
         mentions=mentions_in(words),
         search_text=search_text,
         spelling=cleaned.spelling,
-        table=words.table.tokens,
-        rows=words.indices,
+        tokens=TokenRows(words.table.tokens, words.indices),
     )
 
 

@@ -9,6 +9,8 @@ _STEMMER = Stemmer("english", 0)
 
 def stem(word: str) -> str:
     """Lower case without accents; an English word is cut to its Snowball stem."""
+    if min(word, default="") >= "\u3400" and max(word) <= "\u9fff":
+        return word
     word = word.lower()
     if not word.isascii():
         letters = unicodedata.normalize("NFD", word.replace("’", "'"))

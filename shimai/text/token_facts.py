@@ -20,14 +20,14 @@ class TokenFacts:
 
     def of(self, document: Document) -> NDArray[Any]:
         """A row for each word."""
-        table, rows = document.table, document.rows
+        table, rows = document.tokens.table, document.tokens.rows
         with self._lock:
             if table is not self._table:
                 self._table, self._is_known = table, self._is_known[:0]
             if (missing := len(table) - len(self._is_known)) > 0:
                 self._is_known = np.pad(self._is_known, (0, missing + len(table)))
                 self._values = np.resize(self._values, (len(self._is_known), self._values.shape[1]))
-            if new := list(set(rows[~self._is_known[rows]].tolist())):
+            if new := list(set(rows[~self._is_known.take(rows)].tolist())):
                 self._values[new] = [self._compute(table[row]) for row in new]
                 self._is_known[new] = True
             return self._values.take(rows, axis=0)

@@ -8,14 +8,13 @@ from shimai.evaluation.labelled import Labelled
 from shimai.evaluation.titles import event_titles
 from shimai.folder import DataFolder
 from shimai.knowledge.loading import load_knowledge
-from shimai.text.reader import TextReader
 
 
 class Reading:
     """Make it before the pipeline has run in `folder`, so that it has learned nothing."""
 
     def __init__(self, folder: DataFolder) -> None:
-        self._reader = TextReader(folder.dictionary, load_knowledge(folder).names)
+        self._reader = load_knowledge(folder).reader(folder.dictionary, searchable=True)
         self.segmenter = search_segmenter(folder)
 
     def texts(self, articles: Sequence[Labelled]) -> list[Text]:

@@ -19,14 +19,18 @@ def layout_of(result):
     ]
 
 
-def test_a_query_maps_to_the_event_with_most_hits_and_not_the_best_one(room, catalog):
-    room.add("y3", "地震 地震", event="yunnan")
-    room.add("n5", "尼泊尔地震后的学校重新开课", event="nepal")
-    result = search_events(catalog, "地震", 10)
-    assert result.hits[0].article.id == "y3"
-    assert result.event.id == "nepal"
-    assert layout_of(result) == [("nepal", {"n1", "n2", "n3", "n5"}), ("yunnan", {"y1", "y2", "y3"})]
-    assert search_events(catalog, "地震", 1).event.id == "nepal"
+def test_a_query_maps_to_a_small_event_that_fits_it_best_and_else_to_the_one_with_most_hits(room, catalog):
+    result = search_events(catalog, "鲁甸 地震", 10)
+    assert layout_of(result) == [("yunnan", {"y1", "y2"}), ("nepal", {"n1", "n2", "n3"})]
+    assert result.event.id == "yunnan"
+
+    room.add("first", "火山喷发 浓烟", event="few")
+    for number in range(3):
+        room.add(f"many{number}", f"火山喷发 浓烟 {number}", event="many")
+    for event_id in "few", "many":
+        room.describe(event_id, "火山喷发", ["火山"])
+    result = search_events(catalog, "火山", 1)
+    assert (result.hits[0].article.id, result.event.id) == ("first", "many")
 
 
 def test_articles_of_no_event_come_last_and_do_not_vote(catalog):
@@ -39,10 +43,9 @@ def test_reprints_fold_under_their_original_and_do_not_crowd_others_out(room, ca
     for copy in range(150):
         room.add(f"copy{copy}", "鲁甸地震", event="yunnan", copy_of="y1")
     result = search_events(catalog, "鲁甸地震", 3)
-    first = result.groups[1].reports[0]
+    first = result.groups[0].reports[0]
     assert (first.article.id, len(first.reprints)) == ("y1", 150)
     assert sum(len(group.reports) for group in result.groups) == 3
-    assert result.event.id == "nepal"
 
 
 def test_narrower_queries_are_offered_only_when_several_events_match_well(catalog):

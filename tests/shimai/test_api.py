@@ -30,7 +30,7 @@ def test_a_chinese_article_gives_its_place_and_its_subject():
 
 
 def test_an_english_article_gives_whole_noun_phrases():
-    assert {"oil spill", "salmon farms"} <= set(texts(SPILL, top=4))
+    assert texts(SPILL, top=2) == ["large oil spill", "salmon farms"]
 
 
 def test_the_papers_score_can_be_chosen_and_leaves_adjectives_out():

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from shimai.analysis import Analysis
-from shimai.suggest.grammar import is_noun_phrase
-from shimai.suggest.vocabulary import WHO_AND_WHERE, Vocabulary, commonest, is_glued, term_of
+from shimai.suggest.grammar import is_glued, is_noun_phrase
+from shimai.suggest.vocabulary import WHO_AND_WHERE, Vocabulary, commonest, term_of
 from shimai.text.chinese.countries import affixed_country, listed_countries
 from shimai.text.chinese.spellings import is_role
 from shimai.text.normalise import Spelling, normalise
@@ -44,7 +44,7 @@ def matter_of(analyses: Sequence[Analysis], vocabulary: Vocabulary) -> str | Non
         return (
             sum([phrase.startswith(run[0]) for phrase in phrases]) >= least
             and sum([phrase.endswith(run[-1]) for phrase in phrases]) >= least
-            and not (is_glued(text, whole) or is_glued(text[::-1], whole[::-1]))
+            and not is_glued(text, whole)
         )
 
     titles = {}

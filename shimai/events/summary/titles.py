@@ -19,7 +19,7 @@ LONGEST_SENTENCE = 50
 # What is left of a headline's score when it argues, baits, quotes someone, or gives a toll that will rise.
 COMMENTARY, CLICKBAIT, QUOTATION, RUNNING_TOLL = 0.5, 0.6, 0.85, 0.7
 # And when it names nobody whom most reports name, names someone whom few do, or is no whole headline.
-NOBODY, SIDE_STORY, SHORTENED, SENTENCE = 0.6, 0.6, 0.9, 0.7
+NOBODY, SIDE_STORY, SHORTENED, SENTENCE = 0.6, 0.6, 0.95, 0.7
 # The shares of the other reports that "most" and "few" stand for.
 MOST, FEW = 0.5, 0.3
 

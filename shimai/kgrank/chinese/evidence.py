@@ -101,7 +101,7 @@ class _Classes(NamedTuple):
 
 _CLASSES = _Classes()
 
-# Columns of what is gathered over a phrase's uses. Those of the side after it follow those of the side before.
+# Columns of what is gathered over a phrase's uses. The last three have one for each side: before, after.
 _LAST, _IN_BODY, _IN_LEAD, _IN_OPENING, _WHOLE, _QUOTED, _BRACKETED, _FREE, _, _BOUND, _, _VARIETY, _ = range(
     13
 )
@@ -129,7 +129,7 @@ def _evidence_on(
     return judged, rows
 
 
-@njit
+@njit(cache=True)
 def _word_facts(tokens: Tokens, classes: _Classes) -> Ints:
     size, bounds = len(tokens.pieces), tokens.bounds
     by_piece, words = np.zeros((2 * size, 2), np.int64), np.zeros((size, 5), np.int64)
@@ -154,7 +154,7 @@ def _word_facts(tokens: Tokens, classes: _Classes) -> Ints:
     return words
 
 
-@njit
+@njit(cache=True)
 def _title_length(tokens: Tokens) -> int:
     length = 0
     while length < min(len(tokens.sentences), 100) and tokens.sentences[length] == 0:
@@ -162,7 +162,7 @@ def _title_length(tokens: Tokens) -> int:
     return length
 
 
-@njit
+@njit(cache=True)
 def _is_in_title(characters: NDArray[np.uint32], start: int, end: int, title_end: int) -> bool:
     for origin in range(title_end - (end - start) + 1):
         at = 0
@@ -173,7 +173,7 @@ def _is_in_title(characters: NDArray[np.uint32], start: int, end: int, title_end
     return False
 
 
-@njit
+@njit(cache=True)
 def _uses(tokens: Tokens, runs: Phrases, words: Ints, classes: _Classes) -> Ints:
     uses = np.zeros((len(runs.starts), _VARIETY + 2), np.int64)
     longest = runs.at_token.shape[1]
@@ -204,7 +204,7 @@ def _uses(tokens: Tokens, runs: Phrases, words: Ints, classes: _Classes) -> Ints
     return uses
 
 
-@njit
+@njit(cache=True)
 def _judged(tokens: Tokens, runs: Phrases, words: Ints, uses: Ints, classes: _Classes) -> Ints:
     """Well formed, and with something to show: most runs stand once, deep in the text and inside others."""
     judged, found = np.zeros(len(runs.starts), np.int64), 0
@@ -235,7 +235,7 @@ def _judged(tokens: Tokens, runs: Phrases, words: Ints, uses: Ints, classes: _Cl
     return judged[:found]
 
 
-@njit
+@njit(cache=True)
 def _write_figures(
     tokens: Tokens,
     runs: Phrases,
@@ -333,7 +333,7 @@ def _write_figures(
             rows[row, column] = value
 
 
-@njit
+@njit(cache=True)
 def _write_classes(tokens: Tokens, runs: Phrases, judged: Ints, classes: _Classes, rows: Matrix) -> None:
     """A block of columns for each of _ROLES. Its neighbours' classes are shares of its uses."""
     row_of = np.zeros(len(runs.starts), np.int64)

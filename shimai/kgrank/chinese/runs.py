@@ -164,7 +164,7 @@ def runs_of(tokens: Tokens) -> Phrases:
 
 
 def _class_of(word: str, term: str, tag: str) -> str:
-    if not any(map(str.isalnum, word)):
+    if not (term or any(map(str.isalnum, word))):
         return _OF_MARK.get(word, "break")
     name = _OF_TAG.get(tag) or _OF_TAG.get(tag[0], "unknown")
     if len(word) == 1:

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from shimai.analysis import LEADING
 from shimai.kgrank.chinese.evidence import NAMES
 from shimai.kgrank.keyterms import Floats
 from shimai.kgrank.selection import Selected
@@ -18,9 +19,8 @@ from shimai.networks import Layers, Matrix, Network
 SHIPPED = Path(__file__).with_name("weights.json")
 
 # Not fitted. The labels are all in one habit, and other editors keep closer to the headline's own words.
-ECHOED, HEADLINE_WORD = 1.5, 2.0
-# So many phrases stand for an article. Among them, the headline's come first, and its single words before all.
-LEADING = 5
+ECHOED, HEADLINE_WORD = 1.5, 3.0
+# Among the leading phrases, the headline's come first, and its single words foremost.
 LEAD_FACTOR = 10.0
 
 _ECHOED, _SPELT, _TOKENS = map(NAMES.index, ("headline and body", "headline spells it", "form tokens"))

@@ -30,7 +30,8 @@ _MODEL = re.compile(
 _HYPHENATED = re.compile(f"-(?<=[{HAN}]-)[0-9]{{1,3}}[A-Z]?(?![0-9.%:℃°年月日时点万亿个名岁天级米元度分])")
 _NOT_MODELS = character_set("chinese", "function characters")
 # A number after a name is its version (iOS 26.3), unless it counts or dates something.
-_VERSION = r"[0-9]{1,4}(?:\.[0-9]{1,2}){0,2}[A-Za-z]{0,2}(?![0-9.,:%/年月日时点万亿千百多余个名次家款种台元位项倍天岁人英美寸])"
+_UNITS = "年月日时点万亿千百多余个名次家款种台元位项倍天岁人英美寸"
+_VERSION = rf"[0-9]{{1,4}}(?:\.[0-9]{{1,2}}){{0,2}}[A-Za-z]{{0,2}}(?![0-9.,:%/{_UNITS}])"
 _LATIN_NAME = re.compile(
     rf"[A-Za-z](?<![A-Za-z0-9].)(?:(?<=[A-Z])|[a-z]{{0,2}}[A-Z])[A-Za-z0-9]{{0,20}}"
     rf"(?: (?:[A-Z][A-Za-z0-9]{{0,20}}|{_VERSION})){{1,4}}\b",

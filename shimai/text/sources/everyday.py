@@ -16,7 +16,7 @@ _DOUBTED_TAGS = frozenset("dmtfz")
 _NUMERAL = re.compile(CHINESE_NUMBER)
 _INFINITIVE = re.compile("to (?!the )")
 _REMARK = re.compile(r"\([^)]*\)|CL:[^/]*")
-_FUNCTION_PENN_TAGS = ("RB", "CD", "PRP", "DT", "W")
+_FUNCTION_PENN_TAGS = ("RB", "CD", "PRP", "DT", "W", "MD")
 
 
 def everyday_tags(names: Container[str]) -> dict[str, str]:
@@ -46,23 +46,25 @@ def _is_mistagged(word: str, gloss: str) -> bool:
     (first, tag), *_ = rjieba.tag(word)
     if first != word or tag in NAME_TAGS:
         return True
-    senses = list(filter(None, map(str.strip, re.split("[/;]", _REMARK.sub("", gloss)))))
+    gloss = _REMARK.sub("", gloss)
+    senses = list(filter(None, map(str.strip, re.split("[/;]", gloss))))
     acts = [bool(_INFINITIVE.match(sense)) for sense in senses] or [False]
     if tag == "n":
         return all(acts)
     if tag not in _DOUBTED_TAGS or _NUMERAL.match(word):
         return False
-    return acts[0] or word.endswith("节") or _names_a_thing(gloss)
+    is_content = acts[0] or _names_a_thing(gloss)
+    return word.endswith("节") or all(acts) or (is_content and not _speaks_of_manner(gloss))
 
 
 def _names_a_thing(gloss: str) -> bool:
-    """Whether the first sense is a plain noun phrase, and none speaks of manner, time or amount."""
-    lexicon, gloss = english_lexicon(), _REMARK.sub("", gloss)
-    first = [lexicon.get(word, "NN") for word in re.split("[/;]", gloss)[0].split()]
-    words = re.findall("[a-z]+", gloss.lower())
-    return (
-        first[-1:] in (["NN"], ["NNS"])
-        and {"NN", "NNS", "JJ"}.issuperset(first)
-        and not any(lexicon.get(word, "").startswith(_FUNCTION_PENN_TAGS) for word in words)
-        and word_set("names", "glosses of time and amount").isdisjoint(words)
-    )
+    """Whether the first sense is a plain noun phrase."""
+    first = [english_lexicon().get(word, "NN") for word in re.split("[/;]", gloss)[0].split()]
+    return first[-1:] in (["NN"], ["NNS"]) and {"NN", "NNS", "JJ"}.issuperset(first)
+
+
+def _speaks_of_manner(gloss: str) -> bool:
+    """Or of time or amount, in any of its senses."""
+    words = re.findall("[a-z-]+", gloss.lower())
+    is_function = any(english_lexicon().get(word, "").startswith(_FUNCTION_PENN_TAGS) for word in words)
+    return is_function or not word_set("names", "glosses of time and amount").isdisjoint(words)

@@ -5,6 +5,7 @@ import numpy as np
 from shimai.kgrank.keyterms import select_keyterms
 from shimai.text.document import Document, Mention
 from shimai.text.normalise import Spelling
+from shimai.text.passage import TokenRows
 from shimai.text.tokens import Token
 
 _KINDS = {"nr": "person", "ns": "place", "nt": "organisation", "nz": "name"}
@@ -32,8 +33,7 @@ def tagged(*sentences, title="", language="en"):
         mentions=[Mention(at, words[at], _KINDS[tag]) for at, tag in enumerate(tags) if tag in _KINDS],
         search_text="",
         spelling=Spelling(""),
-        table=list(map(Token, words, terms, tags)),
-        rows=np.arange(len(words)),
+        tokens=TokenRows(list(map(Token, words, terms, tags)), np.arange(len(words))),
     )
 
 

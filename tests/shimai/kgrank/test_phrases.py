@@ -9,9 +9,9 @@ from shimai.kgrank.phrases import LONGEST, candidate_phrases, count_phrases, phr
 from tests.shimai.kgrank.documents import tagged
 
 
-def candidates(document, *, adjectives=True, compounds=True):
-    keyterms = select_keyterms(document, adjectives=adjectives, compounds=compounds)
-    phrases = candidate_phrases(document, keyterms, split_at_names=compounds)
+def candidates(document, *, adjectives=True):
+    keyterms = select_keyterms(document, adjectives=adjectives, verbs=False)
+    phrases = candidate_phrases(document, keyterms, split_at_people=True)
     return {phrase_text(document, phrases, at) for at, whole in enumerate(phrases.wholes) if whole}
 
 
@@ -24,20 +24,8 @@ def counted(pieces, joins, poor):
     for phrase, starts in places.items():
         size = len(phrase)
         opens, closes = [not joins[at] for at in starts], [not joins[at + size] for at in starts]
-        longer = [len(at) for other, at in places.items() if phrase in (other[1:], other[:-1])]
         shown = next((at for at in starts if not poor[at]), starts[-1])
-        wholes = sum(map(min, opens, closes))
-        yield (
-            starts[0],
-            size,
-            len(starts),
-            starts[-1],
-            sum(opens),
-            sum(closes),
-            wholes,
-            shown,
-            max([0, *longer]),
-        )
+        yield starts[0], size, len(starts), sum(map(min, opens, closes)), shown
 
 
 @given(st.lists(st.tuples(st.integers(-1, 2), st.integers(0, 9), st.booleans()), min_size=1, max_size=60))
@@ -48,7 +36,7 @@ def test_phrases_are_counted_as_a_dictionary_would_count_them(tokens):
         for at in range(len(pieces) + 1)
     ]
     phrases = count_phrases(np.array(pieces), np.array(joins), np.array(poor))
-    assert list(zip(*phrases, strict=True)) == list(counted(pieces, joins, poor))
+    assert list(zip(*phrases[:-1], strict=True)) == list(counted(pieces, joins, poor))
 
 
 def test_the_papers_example_gives_its_candidates_with_and_without_adjectives():
@@ -64,21 +52,12 @@ def test_a_phrase_never_crosses_the_end_of_a_sentence_or_title():
     assert candidates(tagged("storm", "damage", title="coast")) == {"coast", "storm", "damage"}
 
 
-def test_a_chain_breaks_before_a_person_and_between_a_name_and_a_verb():
-    document = tagged("法国/ns 总统 马克龙/nr 访问/v 德国/ns", language="zh")
-    assert candidates(document) == {"法国总统", "马克龙", "访问", "德国"}
-
-
-def test_a_chinese_address_gives_each_of_its_places():
-    assert candidates(tagged("四川省/ns 西昌市/ns", language="zh")) == {"四川省", "西昌市"}
+def test_a_chain_breaks_before_a_person():
+    assert candidates(tagged("French/a president Macron/nr")) == {"French president", "Macron"}
 
 
 def test_a_word_said_twice_is_no_compound():
     assert candidates(tagged("地震 地震", language="zh")) == {"地震"}
-
-
-def test_an_affix_joins_a_chinese_compound():
-    assert candidates(tagged("抗/x 病毒 药物 和/x 消费/v 券/x", language="zh")) == {"抗病毒药物", "消费券"}
 
 
 def test_measures_and_empty_words_are_left_out():

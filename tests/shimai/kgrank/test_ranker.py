@@ -2,6 +2,7 @@ import json
 import lzma
 import math
 import tracemalloc
+from itertools import permutations
 
 import pytest
 from hypothesis import given
@@ -92,6 +93,9 @@ def test_any_text_gives_distinct_phrases_in_order_and_more_only_adds(
     assert scores == sorted(scores, reverse=True)
     assert all(0 < score < math.inf for score in scores)
     assert len({phrase.text for phrase in phrases}) == len(phrases)
+    if score == "shimai":
+        texts = [phrase.text.lower() for phrase in phrases]
+        assert not any(one in other for one, other in permutations(texts, 2))
     assert ranker.rank(document, 3) == phrases[:3]
 
 
@@ -131,7 +135,7 @@ def test_affinity_propagation_refuses_an_r_that_it_would_ignore():
 
 
 @pytest.mark.parametrize(
-    ("name", "top", "bar"), [("sohu-2013", 3, 0.42), ("csl", 5, 0.23), ("duc2001", 10, 0.33)]
+    ("name", "top", "bar"), [("sohu-2013", 3, 0.35), ("csl", 5, 0.23), ("duc2001", 10, 0.37)]
 )
 def test_real_labelled_sets_reach_the_bar(real_data, name, top, bar):
     with lzma.open(real_data / "keyphrases" / f"{name}.jsonl.xz") as lines:

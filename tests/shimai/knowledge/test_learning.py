@@ -30,6 +30,8 @@ def document(terms, language="zh"):
         sentence_starts=[0, 0],
         mentions=[],
         search_text="",
+        spelling=None,
+        tokens=None,
     )
 
 

@@ -50,10 +50,17 @@ def test_a_query_has_at_most_six_words():
     assert [len(rows) for rows in best_combinations(trial_of([1] * 6, words=3), [], [], 3)] == [2, 2, 2]
 
 
-def test_a_query_is_not_another_with_a_phrase_left_out():
-    chosen = [set(rows) for rows in best_combinations(trial_of([1, 1, 1, 0.1]), [], [], 3)]
+def test_a_query_takes_at_most_half_of_its_phrases_from_another():
+    chosen = [set(rows) for rows in best_combinations(trial_of([1, 1, 1, 1, 0.1, 0.1, 0.1]), [], [], 3)]
     assert len(chosen) == 3
-    assert all(len(one & other) <= 0.6 * len(one | other) for one, other in combinations(chosen, 2))
+    assert all(2 * len(one & later) <= len(later) for one, later in combinations(chosen, 2))
+    assert len(best_combinations(trial_of([1, 1, 1, 0.1]), [], [], 3)) == 1
+
+
+def test_no_query_is_offered_that_finds_less_only_to_differ():
+    trial = trial_of([1] * 8)
+    trial.choosing.rivals[:4] = 0
+    assert best_combinations(trial, [], [], 3) == [(0, 1, 2, 3)]
 
 
 def test_a_required_phrase_is_in_every_query_however_light():

@@ -148,3 +148,31 @@ def test_learned_names_mend_words_but_not_search():
 
 def test_words_that_jieba_takes_for_adverbs_are_counted(read):
     assert read("首相反对立法").terms == ["首相", "反对", "立法"]
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("摩根大通宣布裁员", "摩根大通"),
+        ("伊朗核设施遇袭", "伊朗"),
+        ("俄国防部发表声明", "俄国防部"),
+        ("刘又青获奖，刘又青很高兴", "刘又青"),
+        ("新款 iPhone 17 Pro 开售", "iPhone 17 Pro"),
+        ("Google 2025年裁员", "Google"),
+    ],
+)
+def test_a_name_is_one_word_where_rjieba_cuts_it_otherwise(read, text, word):
+    assert word in read("", text).words
+
+
+def test_a_county_that_the_article_places_is_not_taken_for_half_a_name(read):
+    assert "大通" in read("", "青海的专家摩根大通之行结束").words
+
+
+def test_the_rest_of_a_figure_is_no_term(read):
+    assert "万户" not in read("", "已有23.1万户企业受益").terms
+
+
+def test_a_newspapers_page_is_no_part_of_the_headline_and_the_lead_keeps_its_characters(read):
+    document = read("昇腾芯片发布，销量提升。", "01版 - 新品发布")
+    assert (document.headline, document.lead) == ("新品发布", "昇腾芯片发布，销量提升。")

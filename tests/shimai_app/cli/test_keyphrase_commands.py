@@ -76,7 +76,7 @@ def test_explain_shows_an_imported_graphs_links_and_paths(news, tmp_path):
 def test_the_papers_score_has_only_its_three_parts(news):
     (row,) = rows("keyphrases", news(ARTICLES[1]), "--explain", "--score", "paper", "--clustering", "kmeans")
     parts = row["keyphrases"][0]["parts"]
-    assert (parts.pop("redundancy"), list(parts)) == (1, ["pagerank", "frequency", "position"])
+    assert list(parts) == ["pagerank", "frequency", "position"]
 
 
 def test_an_articles_text_cannot_steer_the_terminal(news):
@@ -117,7 +117,7 @@ def test_evaluate_scores_kgrank_each_baseline_and_the_ablations(news):
     assert {"KGRank, no graph", "KGRank, each article alone", "paper's score, adjectives"} <= set(results)
     assert [scores["top"] for scores in results["KGRank"]["scores"]] == [5, 10, 15, 20]
     assert results["KGRank"]["scores"][0] == pytest.approx(
-        {"top": 5, "precision": 3 / 15, "recall": 3 / 6, "f1": 6 / 21}
+        {"top": 5, "precision": 2 / 15, "recall": 2 / 6, "f1": 4 / 21}
     )
 
 

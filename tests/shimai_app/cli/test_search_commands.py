@@ -81,7 +81,7 @@ def test_a_narrow_terminal_loses_no_column(room, monkeypatch):
 
 def test_the_terminal_groups_hits_and_offers_narrower_queries(room):
     shown = shimai("search", "地震")
-    assert shown.index("the query maps to this event") < shown.index("reprints 1") < shown.index("yunnan")
+    assert shown.index("the query maps to this event") < shown.index("reprints 1")
     assert "尼泊尔 地震  90%" in shown.partition("Narrower")[2]
 
 

@@ -1,14 +1,20 @@
+from contextlib import closing
+
 import pytest
 from msgspec.structs import replace
 
+from indexer.results import search_events
 from indexer.sqlite.articles import load_analyses
+from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.events import load_members
 from shimai.events.clock import DAY_SECONDS
 from shimai.events.records import Member
 from shimai.events.summary.look_alikes import look_alikes_of
+from shimai.events.summary.matters import matter_of
 from shimai.events.summary.timeline import MILESTONES, timeline_of
 from shimai.events.summary.titles import MOST_CHARACTERS
 from shimai.suggest.sample import Report
+from shimai.suggest.vocabulary import vocabulary_of
 from tests.agents.desk import QUAKE, desk_fixture, story
 from tests.shimai.hotspots.events import event as bare_event
 
@@ -45,6 +51,20 @@ def described(desk, headlines, event_id="event", day=0):
         (
             ["受东营化工厂爆炸影响 高速公路封闭", "东营化工厂爆炸原因成谜？"],
             "受东营化工厂爆炸影响 高速公路封闭",
+        ),
+        (
+            ["顾问：油价或致东营经济放缓 化工厂面临 “两难”抉择"] * 2,
+            "顾问：油价或致东营经济放缓 化工厂面临 “两难”抉择",
+        ),
+        (["东营工厂官宣搭载天玑 8500 处理器", "东营工厂手机搭载天玑？"], "东营工厂官宣搭载天玑 8500 处理器"),
+        (
+            [
+                "澳门下半旗哀悼遇难同胞",
+                "中国各地下半旗哀悼遇难同胞",
+                "中国举行哀悼活动",
+                "中国民众为同胞默哀",
+            ],
+            "中国各地下半旗哀悼遇难同胞",
         ),
     ],
 )
@@ -116,3 +136,33 @@ def test_an_event_that_is_only_found_by_our_phrases_is_no_look_alike():
         for name, features in [("ours", ["地震", "余震"]), ("quake", ["地震", "帐篷"]), ("budget", ["预算"])]
     )
     assert [other.event_id for other in look_alikes_of(ours, [budget, quake])] == ["quake"]
+
+
+def test_a_key_element_keeps_its_other_names_and_search_offers_them(desk):
+    event = described(desk, ["世卫组织发布疫情报告", "世界卫生组织发布疫情报告", "世界卫生组织更新疫情报告"])
+    [body] = [element for element in event.key_elements if element.kind == "organisation"]
+    assert (body.name, body.other_names) == ("世卫组织", ("世界卫生组织",))
+    assert sum("卫" in phrase.text for phrase in event.keyphrases) == 1
+    with closing(SqliteCatalog(desk.folder)) as catalog:
+        assert search_events(catalog, "世界卫生组织", 5).other_names == ["世卫组织"]
+        assert search_events(catalog, "疫情", 5).other_names == []
+
+
+def test_an_events_phrases_and_queries_are_written_as_its_reports_write_them(desk):
+    event = described(desk, [f"华为昇腾芯片{ending}" for ending in ("发布", "量产", "供不应求")])
+    shown = " ".join([*event.features, *(each.text for each in (*event.keyphrases, *event.queries))])
+    assert "昇腾" in shown and "升腾" not in shown
+
+
+def test_a_story_is_named_after_what_its_headlines_share_and_not_after_one_of_them(desk):
+    headlines = [
+        "中美关税谈判在日内瓦开始",
+        "股市因中美关税谈判上涨",
+        "中美关税谈判进入第二轮",
+        "商务部回应中美关税谈判进展",
+    ]
+    described(desk, headlines)
+    analyses = load_analyses(desk.db, [member.number for member in load_members(desk.db, "event")])
+    vocabulary = vocabulary_of(analyses, lambda terms: [1] * len(terms))
+    assert matter_of(analyses, vocabulary) == "中美关税谈判"
+    assert matter_of(analyses[:1], vocabulary) is None
