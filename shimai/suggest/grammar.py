@@ -15,6 +15,7 @@ _FUNCTION_TAGS = frozenset("pdcurtf")
 GLUED_USES, GLUED_SHARE, USES_READ = 3, 0.8, 10
 # Reports of any event use the verbs that are less rare than this: 发生, 举行.
 TELLING_IDF = 5.5
+_GRAMMAR = character_set("chinese", "function characters")
 _PARTICLES = character_set("search", "function characters") | {"的", "了"}
 
 
@@ -60,5 +61,13 @@ def is_noun_phrase(text: str) -> bool:
 
 
 def _is_clause(words: list[tuple[str, str]]) -> bool:
-    is_tail = len(words) > 1 and len(words[0][0]) == 1 and not words[0][0].isascii()
-    return is_tail or any(tag in _FUNCTION_TAGS for _, tag in words)
+    (first, _), (last, last_tag) = words[0], words[-1]
+    is_ragged = len(words) > 1 and (
+        _is_character(first) or (_is_character(last) and last_tag != "n") or last_tag == "s"
+    )
+    is_run_together = any(not (rjieba.has_word(word) or _GRAMMAR.isdisjoint(word)) for word, _ in words)
+    return is_ragged or is_run_together or any(tag in _FUNCTION_TAGS for _, tag in words)
+
+
+def _is_character(word: str) -> bool:
+    return len(word) == 1 and not word.isascii()

@@ -14,6 +14,7 @@ SHORTEST_PREFIX = 4
 class _Form(NamedTuple):
     letters: str  # in lower case, without spaces and quotes
     characters: frozenset[str]
+    text: str
     stems: str  # each after a space; "" in Chinese
 
 
@@ -35,10 +36,15 @@ class Said:
 
     def take(self, text: str) -> bool:
         """Adds it, unless it holds, lies within, shortens or reorders one of them."""
-        letters, characters, stems = form = _form_of(text)
-        for other, its_characters, its_stems in self._forms:
+        letters, characters, _, stems = form = _form_of(text)
+        for other, its_characters, its_text, its_stems in self._forms:
             if stems and its_stems:
-                if stems in f"{its_stems} " or its_stems in f"{stems} ":
+                part, whole = sorted((text, its_text), key=len)
+                if (
+                    stems in f"{its_stems} "
+                    or its_stems in f"{stems} "
+                    or (part[0].isupper() and part in whole)
+                ):
                     return False
             elif characters <= its_characters or characters >= its_characters:
                 short, full = sorted((letters, other), key=len)
@@ -51,7 +57,7 @@ class Said:
 
 def bare_form(text: str) -> str:
     """One for all the ways to write a phrase."""
-    letters, _, stems = _form_of(text)
+    letters, _, _, stems = _form_of(text)
     return stems.strip() or letters
 
 
@@ -59,4 +65,6 @@ def bare_form(text: str) -> str:
 def _form_of(text: str) -> _Form:
     letters = normalise(text).lower().translate(_MARKS)
     stems = "" if HAS_HAN.search(text) else "".join(f" {stem(word)}" for word in text.split())
-    return _Form(letters, frozenset(letters), f"{stems} " if 0 < len(stems) <= SHORTEST_PREFIX else stems)
+    return _Form(
+        letters, frozenset(letters), text, f"{stems} " if 0 < len(stems) <= SHORTEST_PREFIX else stems
+    )

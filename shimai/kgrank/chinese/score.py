@@ -19,7 +19,7 @@ from shimai.networks import Layers, Matrix, Network
 SHIPPED = Path(__file__).with_name("weights.json")
 
 # Not fitted. The labels are all in one habit, and other editors keep closer to the headline's own words.
-ECHOED, HEADLINE_WORD = 1.5, 3.0
+ECHOED, HEADLINE_WORD = 1.5, 2.5
 # Among the leading phrases, the headline's come first, and its single words foremost.
 LEAD_FACTOR = 10.0
 

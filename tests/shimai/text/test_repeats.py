@@ -15,6 +15,7 @@ from shimai.text.repeats import Said
         ("“小巨人”企业", "小巨人企业", True),
         ("hurricanes", "Atlantic hurricane", True),
         ("Chrome", "ChromeOS", True),
+        ("AI", "OpenAI", True),
         ("中国", "中东各国政府", False),
         ("4.5级", "5.4级", False),
         ("US", "users", False),
