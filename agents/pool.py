@@ -145,7 +145,10 @@ def _running_future() -> Future[T]:
 
 
 def _copy_outcome(target: Future[T], done: Future[T]) -> None:
-    if error := done.exception():
+    if isinstance(error := done.exception(), StopIteration):
+        # asyncio refuses to carry this one, and whoever awaits the job would wait for ever.
+        target.set_exception(RuntimeError(f"a job raised {error!r}"))
+    elif error:
         target.set_exception(error)
     else:
         target.set_result(done.result())

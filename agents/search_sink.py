@@ -5,6 +5,7 @@ another folder's, or that have seen more than this folder has, as those of a bac
 """
 
 import time
+import uuid
 from collections.abc import Callable, Sequence
 
 from agents.sinks import OutboxSink
@@ -30,6 +31,8 @@ class SearchSink(OutboxSink):
         self._is_checked = False
         self._heat_at = 0.0
         super().__init__(folder, outbox.SEARCH)
+        is_known = is_writable(folder) or read_entry(self.db, FOLDER_ID, str) is not None
+        self._folder_id = folder_id(self.db) if is_known else uuid.uuid4().hex
         self._newest = outbox.last_sequence(self.db)  # before this owner has decided anything
 
     def step(self) -> float | None:
@@ -63,7 +66,7 @@ class SearchSink(OutboxSink):
 
     def _mark(self, sequence: int) -> EntrySet:
         version = version_of(read_entry(self.db, EPOCH, int) or 0, sequence)
-        return EntrySet(FOLDER_ID, version, folder_id(self.db))
+        return EntrySet(FOLDER_ID, version, self._folder_id)
 
     def _expect_indices(self) -> None:
         if not self._writer.is_whole():

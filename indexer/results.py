@@ -70,7 +70,7 @@ def search_events(
     best = [copies[0] for copies in folded]
     rivals = _event_ids(hit for hit in best if hit.score >= RIVAL_SCORE * best[0].score)[:MOST_NARROWER]
     events = catalog.events_by_id(list({*_event_ids(best[: max(limit, VOTING_REPORTS)]), *rivals}))
-    mapped = _best_hit(best[:VOTING_REPORTS], events)
+    mapped = _event_meant(best[:VOTING_REPORTS], events)
 
     segmenter = catalog.segmenter()
     terms = frozenset(query_terms(segmenter, query))
@@ -103,7 +103,7 @@ def _event_ids(hits: Iterable[Hit]) -> list[str]:
     return list(dict.fromkeys(hit.article.event_id for hit in hits if hit.article.event_id))
 
 
-def _best_hit(hits: Sequence[Hit], events: Mapping[str, Event]) -> Event | None:
+def _event_meant(hits: Sequence[Hit], events: Mapping[str, Event]) -> Event | None:
     votes: defaultdict[str, float] = defaultdict(float)
     for hit in hits:
         if (event_id := hit.article.event_id or "") in events:

@@ -58,15 +58,15 @@ def elements_of(document: Document) -> list[Element]:
     mentions = [mention for mention in document.mentions if mention.token < WORDS_READ]
     counts = Counter([mention.name for mention in mentions])
     first = {mention.name: mention for mention in reversed(mentions)}
-    own = {mention.token: mention for mention in reversed(mentions)}
+    own = document.own_mentions()
     elements = []
     for name, count in counts.items():
         mention = first[name]
         is_spelt = mention.kind in ("person", "organisation", "name") and own[mention.token] is mention
         word = document.spelling.restored(document.words[mention.token]) if is_spelt else name
+        # A longer or a shorter name is not another for it: Telecom Egypt is not Egypt.
+        written = "" if name in word or word in name else word
         sentence = _sentence_of(document, mention.token)
-        # The first word of a longer name is not another name for it.
-        written = "" if name.startswith(word) else word
         elements.append(Element(name, mention.kind, count, sentence, mention.within, written))
     return elements
 

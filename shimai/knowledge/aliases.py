@@ -42,7 +42,7 @@ class Aliases:
     def linked(self, document: Document) -> Document:
         """With one name in all the mentions of an entity."""
         words = document.words
-        own = {mention.token: mention for mention in reversed(document.mentions)}
+        own = document.own_mentions()
         places = {place for each in document.mentions for place in (each.name, *each.within)}
         shorts = self._full_of.keys() & words
         tokens = [*own, *(at for at, word in enumerate(words) if word in shorts)] if shorts else own

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,12 @@ class PriorIdf:
 @cache
 def prior_idf() -> PriorIdf:
     return PriorIdf(cached_file("idf", PRIOR_FORMAT.split()[-1], _build))
+
+
+@lru_cache(maxsize=100_000)
+def is_guessed(term: str) -> bool:
+    """Whether it is Chinese, and jieba's file lacks it."""
+    return not term[:1].isascii() and abs(prior_idf()(term) - UNKNOWN_IDF) < 0.01
 
 
 def _build(path: Path) -> None:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from shimai.knowledge.prior import UNKNOWN_IDF, prior_idf
+from shimai.knowledge.prior import is_guessed
 from shimai.text.chinese.countries import COUNTRIES
 from shimai.text.document import Document, Mention
 from shimai.text.gazetteer import gazetteer
@@ -44,9 +44,8 @@ class ShortForms:
                 # A country has several forces, and an article that names one calls them all 某军 too.
                 is_sure = count > 1 and is_common
             else:
-                is_new_word = abs(prior_idf()(short) - UNKNOWN_IDF) < 0.01
                 has_place = full[0] != short[0]  # and so holds only beside it
-                is_sure = count > 1 or is_new_word or (is_common and has_place)
+                is_sure = count > 1 or is_guessed(short) or (is_common and has_place)
             if is_sure and count > 2 * (names.total() - count):
                 agreed[short] = full
         return agreed

@@ -45,8 +45,7 @@ class FactGatherer:
         self._statements: dict[Statement, None] = {}
 
     def read(self, document: Document) -> None:
-        # A token's own mention comes before those of the places inside it.
-        mentions = {mention.token: mention for mention in reversed(document.mentions)}
+        mentions = document.own_mentions()
         known = gazetteer(document.language)
         guessed = {
             (document.words[m.token], m.kind): None

@@ -6,9 +6,10 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from shimai.analysis import LEADING, Analysis
+from shimai.knowledge.prior import is_guessed
 from shimai.suggest.grammar import is_glued, is_noun_phrase, is_telling
 from shimai.suggest.spelling import spell
-from shimai.suggest.vocabulary import WHO_AND_WHERE, Vocabulary, is_guessed, term_of
+from shimai.suggest.vocabulary import Vocabulary, actors_in
 from shimai.text.chinese.spellings import is_withheld_name
 from shimai.text.memo import Memo
 from shimai.text.repeats import bare_form
@@ -53,12 +54,10 @@ def candidate_phrases(vocabulary: Vocabulary, analyses: Sequence[Analysis], sing
         is_subject = term in phrased and (is_noun_phrase(term) or is_news)
         return is_subject and not is_guessed(term) and not _binding(term, offered, uses)
 
-    terms = [
-        Phrase(text, (term,), weights[term])
-        for term, text in spell(islice(weights, 2 * singles), analyses, openings).items()
-        if bare_form(text) not in offered and stands_alone(term)
-    ]
-    return [*ranked, *terms[:singles]]
+    spelled = spell(islice(weights, 2 * singles), analyses, openings)
+    terms = [Phrase(text, (term,), weights[term]) for term, text in spelled.items()]
+    fit = [each for each in terms if bare_form(each.text) not in offered and stands_alone(each.parts[0])]
+    return [*ranked, *fit[:singles]] or terms[:singles]
 
 
 def _ranked_phrases(
@@ -73,7 +72,7 @@ def _ranked_phrases(
             written[form].append(phrase.text)
             if rank < LEADING:
                 leading.add(form)
-    actors = {term_of(e.name) for each in analyses for e in each.elements if e.kind in WHO_AND_WHERE}
+    actors = actors_in(analyses)
     tried = sorted(votes, key=lambda form: -votes[form])[:PHRASES_TRIED]
     for text in _headline_pairs(analyses, actors):
         written[bare_form(text)] = written[bare_form(text)] or [text]
@@ -88,8 +87,7 @@ def _ranked_phrases(
             written[longer] += [written[longer][0]] * len(written[form])
             wholes = [each for each in wholes if each != form]
     openings = vocabulary.openings.simplified.lower()
-    lines = openings.replace(" ", "").split("\n")
-    each_opening = list(map(str.__add__, lines[::2], lines[1::2]))
+    each_opening = openings.replace(" ", "").split("\n")
     phrases = []
     for form in sorted(votes, key=lambda form: -votes[form])[:PHRASES_TRIED]:
         texts, parts = written[form], _parts(form, vocabulary)

@@ -43,7 +43,8 @@ class Suggestions(NamedTuple):
 def suggest_for_event(sample: Sample, rarity: Rarity, searcher: Searcher) -> Suggestions:
     analyses = [report.analysis for report in sample.choosing]
     vocabulary = vocabulary_of(analyses, rarity)
-    trial = run_trial(candidate_phrases(vocabulary, analyses, TERMS), sample, RIVALS, searcher)
+    heavy_terms = dict(islice(vocabulary.weights.items(), TERMS))
+    trial = run_trial(candidate_phrases(vocabulary, analyses, TERMS), heavy_terms, sample, RIVALS, searcher)
 
     look_alikes = look_alikes_in(trial, searcher)
     nearest = list(islice(look_alikes.values(), NEAREST))

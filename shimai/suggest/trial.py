@@ -1,7 +1,7 @@
 """An event's phrases run against the index: its own reports, and the rivals that the phrases also find."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,13 +38,20 @@ class Trial(NamedTuple):
     in_rivals: NDArray[np.bool_]  # (phrases, rivals)
 
 
-def run_trial(phrases: Sequence[Phrase], sample: Sample, most_rivals: int, searcher: Searcher) -> Trial:
+def run_trial(
+    phrases: Sequence[Phrase],
+    heavy_terms: Mapping[str, float],
+    sample: Sample,
+    most_rivals: int,
+    searcher: Searcher,
+) -> Trial:
+    """The `heavy_terms` help to find rivals, whether or not they are fit for a query."""
     phrases = [phrase for phrase in phrases if searcher.terms(phrase.text)]
     terms = [searcher.terms(phrase.text) for phrase in phrases]
     weights: dict[str, float] = {}
-    for phrase, its_terms in zip(phrases, terms, strict=True):
-        for term in sorted(its_terms):
-            weights.setdefault(term, phrase.weight / len(its_terms))
+    for text, weight in [*heavy_terms.items(), *((phrase.text, phrase.weight) for phrase in phrases)]:
+        for term in sorted(its_terms := searcher.terms(text)):
+            weights.setdefault(term, weight / len(its_terms))
     own = numbers_of([*sample.choosing, *sample.held_out])
     rivals = searcher.rivals(weights, own, sample.lot_limit, most_rivals)
     by_term = searcher.scores(list(weights), np.concatenate([own, rivals]))

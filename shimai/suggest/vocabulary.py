@@ -7,9 +7,9 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from shimai.analysis import LEADING, Analysis
-from shimai.knowledge.prior import UNKNOWN_IDF, prior_idf
+from shimai.knowledge.prior import is_guessed
 from shimai.suggest.grammar import is_glued
-from shimai.text.normalise import HAS_HAN, Spelling
+from shimai.text.normalise import Spelling
 from shimai.text.repeats import bare_form
 from shimai.text.stems import stem
 
@@ -29,16 +29,14 @@ BYSTANDER = 0.4
 TERMS_WEIGHED = 90
 TERMS_KEPT = 40
 
-WHO_AND_WHERE = ("person", "place", "organisation")
-
 term_of = lru_cache(maxsize=100_000)(stem)
 
 
 class Vocabulary(NamedTuple):
     weights: dict[str, float]  # heaviest first; the heaviest has 1
     names: set[str]  # the terms that are named entities
-    phrased: str  # the reports' leading keyphrases in their bare forms, between spaces
-    openings: Spelling  # the reports' headlines and leads
+    phrased: str  # the reports' leading keyphrases in their bare forms, one a line
+    openings: Spelling  # the reports' headlines and leads, a line for each report
 
 
 def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
@@ -54,7 +52,7 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
     terms = [term for term in dict.fromkeys(shortlist) if len(term) > 1 and (term in counts or term in named)]
     people = {term_of(e.name) for analysis in analyses for e in analysis.elements if e.kind == "person"}
     bystanders = people - headlines.keys()
-    phrased = " ".join({bare_form(phrase.text) for each in analyses for phrase in each.keyphrases[:LEADING]})
+    phrased = "\n".join({bare_form(phrase.text) for each in analyses for phrase in each.keyphrases[:LEADING]})
     prominence = {}
     for term in terms:
         reports = max(counts.get(term, 0), named.get(term, 0))
@@ -72,12 +70,20 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
         for (term, value), rare in zip(prominence.items(), rarity(list(prominence)), strict=True)
         if value > 0
     }
-    openings = Spelling("\n".join([f"{analysis.headline}\n{analysis.lead}" for analysis in analyses]))
+    openings = Spelling(
+        "\n".join([f"{analysis.headline} {analysis.lead}".replace("\n", " ") for analysis in analyses])
+    )
     order = sorted(weights, key=weights.__getitem__, reverse=True)
     whole = list(
         islice((t for t in order if t in names or not _is_fragment(t, openings.simplified)), TERMS_KEPT)
     )
     return Vocabulary({term: weights[term] / weights[whole[0]] for term in whole}, names, phrased, openings)
+
+
+def actors_in(analyses: Sequence[Analysis]) -> set[str]:
+    """The terms for who and where."""
+    kinds = ("person", "place", "organisation")
+    return {term_of(element.name) for each in analyses for element in each.elements if element.kind in kinds}
 
 
 def commonest(counts: Counter[Key], limit: int) -> list[Key]:
@@ -88,8 +94,3 @@ def commonest(counts: Counter[Key], limit: int) -> list[Key]:
 def _is_fragment(term: str, openings: str) -> bool:
     """The segmenter guesses unknown words, and may cut 失联者 as 失 and 联者."""
     return is_guessed(term) and is_glued(term, openings)
-
-
-@lru_cache(maxsize=100_000)
-def is_guessed(term: str) -> bool:
-    return bool(HAS_HAN.match(term)) and abs(prior_idf()(term) - UNKNOWN_IDF) < 0.01

@@ -39,3 +39,7 @@ class Document(Struct, frozen=True, kw_only=True):
     search_text: str  # the terms of the frozen search segmenter, joined by spaces
     spelling: "Spelling"  # the text before simplifying
     tokens: "TokenRows"  # one for each word
+
+    def own_mentions(self) -> dict[int, Mention]:
+        """By token, without those of the places inside its name."""
+        return {mention.token: mention for mention in reversed(self.mentions)}

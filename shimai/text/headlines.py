@@ -19,7 +19,7 @@ _LAST_PART = re.compile(
 _SITE = re.compile(any_pattern("boilerplate", "names of sites"))
 _DECORATION = re.compile(
     r"[(（【\[](?:[组多附]?图|图文|高清|视频|全文|图集)[)）】\]]|^原标题[:：]"
-    r"|^第?[A-Z]?\d{1,2} ?版 ?[-–—:：|｜丨]"  # a newspaper's page
+    r"|^第?(?:[A-Z]\d?|\d)\d ?版 ?[-–—:：|｜丨]"  # a newspaper's page
 )
 _ERROR = re.compile(any_pattern("boilerplate", "error pages"), re.IGNORECASE)
 _FILLER = re.compile(rf"{any_pattern('boilerplate', 'error page fillers')}|[\W\d_]", re.IGNORECASE)

@@ -12,7 +12,7 @@ LONGEST_PHRASE = 40
 HAS_HAN = re.compile(f"[{HAN}]")
 
 _SEAM = re.compile(f"(?<=[{HAN}])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9%])(?=[{HAN}])")
-_HAN_RUN = re.compile(f"[{HAN}]+")
+_HAN_RUN = re.compile(f"[{HAN}\U00020000-\U0003ffff]+")  # rare characters simplify to the higher planes
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\uf8ff\ufe00-\ufe0f\ufeff\ufffc\ufffd]"

@@ -140,11 +140,11 @@ def _clean(title: str, content: str, stock: AhoCorasick | None) -> _Cleaned:
     with_stock = ""
     if language == "zh":
         body, outlet = clean_body(body, title)
-        title = _PAUSE_IN_TITLE.sub(",", title)
-        for sentence in stock.find_matches_as_strings(body) if stock else ():
-            with_stock = with_stock or _without_spaces(f"{title}\n{body}")
-            body = body.replace(sentence, "").strip()
-        text = _without_spaces(f"{title}\n{body}")
+        text = _without_spaces(f"{_PAUSE_IN_TITLE.sub(',', title)}\n{body}")
+        for sentence in stock.find_matches_as_strings(text.partition("\n")[2]) if stock else ():
+            with_stock = with_stock or text
+            head, _, rest = text.partition("\n")
+            text, body = f"{head}\n{rest.replace(sentence, '')}", body.replace(sentence, "").strip()
     else:
         body, outlet = clean_english(body.strip().removeprefix(f"{title}\n"))
         text = f"{rejoined(title)}\n{body}"

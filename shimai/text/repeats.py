@@ -43,7 +43,7 @@ class Said:
                 if (
                     stems in f"{its_stems} "
                     or its_stems in f"{stems} "
-                    or (part[0].isupper() and part in whole)
+                    or (not part[0].islower() and part in whole)
                 ):
                     return False
             elif characters <= its_characters or characters >= its_characters:

@@ -4,6 +4,7 @@ import time
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 
@@ -29,6 +30,11 @@ def test_a_death_fails_only_the_job_that_caused_it():
         assert isinstance(fatal.exception(PATIENCE), BrokenProcessPool)
         assert (beside.result(PATIENCE), behind.result(PATIENCE)) == (None, 1)
         assert pool.submit(abs, -2).result(PATIENCE) == 2
+
+
+def test_a_job_that_runs_out_of_items_fails_and_does_not_hang():
+    with Pool(1) as pool, pytest.raises(RuntimeError, match="StopIteration"):
+        asyncio.run(asyncio.wait_for(pool.run(partial(next, iter(()))), PATIENCE))
 
 
 def test_a_record_that_kills_its_process_is_refused_and_a_live_owner_goes_on(tmp_path, monkeypatch, caplog):

@@ -90,11 +90,12 @@ def _cast(text: str, analysis: Analysis, shares: Mapping[str, float]) -> float:
 
 
 def clipped(headline: str) -> str:
-    """At a clause's end, if it has one."""
+    """At a clause's end, if it has one, and else at a word's."""
     if len(headline) <= MOST_CHARACTERS:
         return headline
     ends = [end.start() for end in cue("clause ends").finditer(headline, SHORTEST_CLAUSE, MOST_CHARACTERS)]
-    return headline[: ends[-1]] if ends else f"{headline[: MOST_CHARACTERS - 1]}…"
+    kept = headline[: MOST_CHARACTERS - 1]
+    return headline[: ends[-1]] if ends else f"{kept.rsplit(' ', 1)[0] if kept.isascii() else kept}…"
 
 
 def _readings(analysis: Analysis) -> Iterator[tuple[str, list[str], float]]:

@@ -18,7 +18,7 @@ _ORGANISATION = re.compile("[PNUS][NUSnTL]{0,4}?(?:B[BC]?|T?C{1,3})|[NUS]T|nT?C{
 _LOCALITY = re.compile("L(?<=[NUSH]L)")
 _TWO_PLACES = re.compile("P(?=P)")
 _TWO_NAMES = re.compile("[HN](?<![PHN].)[PHN](?![PHN])")
-_MULTIPLE = re.compile("[万亿千百多余](?<=[0-9].)")
+_MULTIPLE = re.compile("[万亿](?<=[0-9].)")
 _UNKNOWN_RUN = re.compile("[USH][USH]{1,3}|S")
 _LEGAL_FORM = re.compile(f"(?<=..)(?:{alternatives('chinese', 'companies')})+$")
 _VAGUE_HEADS = word_set("chinese", "vague heads")
@@ -111,7 +111,7 @@ def foreign_districts(passage: Passage) -> Iterator[Span]:
 def double_names(passage: Passage) -> Iterator[Span]:
     """A foreign name and the name after it are one (摩根 + 大通) if the article knows them no other way.
 
-    They then recur and are never apart, or the second is a county whose city and province are not named.
+    Either they recur and are never apart, or the second is a county whose city and province are not named.
     """
     pairs = [match.start() for match in _TWO_NAMES.finditer(passage.shape)]
     pairs = [start for start in pairs if is_transliterated(passage.token(start).word)][:MAX_REPEATED]

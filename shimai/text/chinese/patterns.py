@@ -30,16 +30,18 @@ _MODEL = re.compile(
 _HYPHENATED = re.compile(f"-(?<=[{HAN}]-)[0-9]{{1,3}}[A-Z]?(?![0-9.%:℃°年月日时点万亿个名岁天级米元度分])")
 _NOT_MODELS = character_set("chinese", "function characters")
 # A number after a name is its version (iOS 26.3), unless it counts or dates something.
-_UNITS = "年月日时点万亿千百多余个名次家款种台元位项倍天岁人英美寸"
-_VERSION = rf"[0-9]{{1,4}}(?:\.[0-9]{{1,2}}){{0,2}}[A-Za-z]{{0,2}}(?![0-9.,:%/{_UNITS}])"
+_VERSION = rf"[0-9]{{1,4}}(?:\.[0-9]{{1,2}}){{0,2}}[A-Za-z]{{0,2}}(?![0-9.,:%]|{_any('units')})"
 _LATIN_NAME = re.compile(
-    rf"[A-Za-z](?<![A-Za-z0-9].)(?:(?<=[A-Z])|[a-z]{{0,2}}[A-Z])[A-Za-z0-9]{{0,20}}"
-    rf"(?: (?:[A-Z][A-Za-z0-9]{{0,20}}|{_VERSION})){{1,4}}\b",
+    r"[A-Za-z](?<![A-Za-z0-9/-].)(?:(?<=[A-Z])|[a-z]{0,2}[A-Z])[A-Za-z0-9]{0,20}"
+    rf"(?: (?:[A-Z][A-Za-z0-9]{{0,20}}|{_VERSION})\b(?!/)){{1,4}}",
     re.ASCII,
 )
+# One word before a year, or an abbreviation before any whole number: Tesla 2025, NBA 30.
+_NO_VERSION = re.compile(r"\w+ (?:19|20)[0-9]{2}|[A-Z]+ [0-9]+")
 _FROM_ACCENT = re.compile("[À-ÖØ-öø-ɏḀ-ỿ][A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]*")
 _LETTERS_BEFORE = re.compile("[A-Za-z]+\\Z")
 _TITLE = re.compile("《([^《》\n]{2,14})》")
+_SPACED_NUMBER = re.compile(",(?=[0-9])")  # the space in 《辐射 4》 was taken for a pause
 _QUOTED = re.compile(f'[“"]([{HAN}A-Z]{{2,5}})[”"]')
 _STORM = re.compile(f"(?:{_any('storms')})$")
 _LOOSE = re.compile(f"[{HAN}a]+")
@@ -93,7 +95,8 @@ def models(text: str, mask: str) -> Iterator[Span]:
 def latin_names(text: str) -> Iterator[Span]:
     if " " in text:
         for match in _LATIN_NAME.finditer(text):
-            yield *match.span(), named(match[0], "name")
+            if not _NO_VERSION.fullmatch(match[0]):
+                yield *match.span(), named(match[0], "name")
     # rjieba cuts a word at each accented letter.
     for rest in _FROM_ACCENT.finditer(text):
         opening = _LETTERS_BEFORE.search(text, max(rest.start() - MAX_WORD_LENGTH, 0), rest.start())
@@ -108,7 +111,7 @@ def latin_names(text: str) -> Iterator[Span]:
 
 def titles(text: str) -> Iterator[Span]:
     for match in _TITLE.finditer(text):
-        title = match[1]
+        title = _SPACED_NUMBER.sub(" ", match[1])
         periodical = (
             is_outlet(title) or title.endswith("报") or text.startswith(("报道", "网站"), match.end())
         )

@@ -15,6 +15,7 @@ from shimai.text import tokens as shapes
 from shimai.text.chinese import countries, joins, patterns, people
 from shimai.text.chinese.learned import LearnedNames, Sighting
 from shimai.text.chinese.masks import mask_of
+from shimai.text.chinese.spellings import is_body, is_role
 from shimai.text.chinese.vocabulary import Vocabulary
 from shimai.text.entry import Sense
 from shimai.text.memo import Memo
@@ -145,7 +146,12 @@ class ChineseTagger:
     def _state_bodies(self, text: str, can_cut: Callable[[int], bool]) -> Iterator[Span]:
         for match in countries.BEFORE_STATE_BODY.finditer(text):
             start, end = match.span()
-            if self.vocabulary.is_word(match[0]) and can_cut(start - 1) and can_cut(end):
+            if (
+                (is_body(match[0]) or is_role(match[0]))
+                and self.vocabulary.is_word(match[0])
+                and can_cut(start - 1)
+                and can_cut(end)
+            ):
                 yield (
                     start - 1,
                     start,

@@ -27,7 +27,7 @@ def trial_of(weights, words=1):
         scores=lambda terms, numbers: np.ones((len(terms), len(numbers)), np.float32),
     )
     phrases = [Phrase(f"p{row}", (f"p{row}",), weight) for row, weight in enumerate(weights)]
-    return run_trial(phrases, sample_of(12), 40, searcher)
+    return run_trial(phrases, {}, sample_of(12), 40, searcher)
 
 
 def test_no_report_both_chooses_and_measures():

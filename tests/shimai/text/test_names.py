@@ -159,6 +159,9 @@ def test_words_that_jieba_takes_for_adverbs_are_counted(read):
         ("刘又青获奖，刘又青很高兴", "刘又青"),
         ("新款 iPhone 17 Pro 开售", "iPhone 17 Pro"),
         ("Google 2025年裁员", "Google"),
+        ("Google I/O 2025开幕", "Google"),
+        ("NBA 30支球队参赛", "NBA"),
+        ("美国海军部署航母", "美国"),
     ],
 )
 def test_a_name_is_one_word_where_rjieba_cuts_it_otherwise(read, text, word):
@@ -171,6 +174,7 @@ def test_a_county_that_the_article_places_is_not_taken_for_half_a_name(read):
 
 def test_the_rest_of_a_figure_is_no_term(read):
     assert "万户" not in read("", "已有23.1万户企业受益").terms
+    assert "余额" in read("", "M2余额增长").terms
 
 
 def test_a_newspapers_page_is_no_part_of_the_headline_and_the_lead_keeps_its_characters(read):

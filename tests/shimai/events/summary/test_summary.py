@@ -43,6 +43,8 @@ def described(desk, headlines, event_id="event", day=0):
             ["【本地】快讯｜东营化工厂发生爆炸", "东营爆炸现场浓烟滚滚", "化工厂负责人被控制"],
             "东营化工厂发生爆炸",
         ),
+        (["东营化工厂爆炸事件共致18人受伤", "东营化工厂爆炸事件现场？"], "东营化工厂爆炸事件共致18人受伤"),
+        (["东营发布化工厂管理办法（征求意见稿）"] * 2, "东营发布化工厂管理办法（征求意见稿）"),
         (["东营化工厂爆炸事故已致2人死亡", "东营化工厂爆炸事故已致9人死亡"], "东营化工厂爆炸事故"),
         (
             ["东营化工厂发生爆炸 附近学校停课商铺歇业", "东营化工厂爆炸后居民连夜疏散转移"],
@@ -166,3 +168,20 @@ def test_a_story_is_named_after_what_its_headlines_share_and_not_after_one_of_th
     vocabulary = vocabulary_of(analyses, lambda terms: [1] * len(terms))
     assert matter_of(analyses, vocabulary) == "中美关税谈判"
     assert matter_of(analyses[:1], vocabulary) is None
+
+
+@pytest.mark.parametrize(
+    ("headlines", "matter"),
+    [
+        (
+            ["西昌发生森林火灾", "西昌市森林火灾仍在蔓延", "西昌突发森林火灾", "西昌：森林火灾已扑灭"],
+            "西昌森林火灾",
+        ),
+        (["航母舰队驶向伊朗", "航母舰队逼近伊朗", "航母舰队已到伊朗附近"], None),
+        (["猫狗", "猫狗！", "猫狗？"], None),
+    ],
+)
+def test_a_matter_gets_a_place_only_where_headlines_put_it_there(desk, headlines, matter):
+    described(desk, headlines)
+    analyses = load_analyses(desk.db, [member.number for member in load_members(desk.db, "event")])
+    assert matter_of(analyses, vocabulary_of(analyses, lambda terms: [1] * len(terms))) == matter
