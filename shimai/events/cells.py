@@ -49,6 +49,8 @@ def cells_of(analysis: Analysis) -> bytes:
     marks = _marks(opening)
     terms = [*analysis.title_terms, *analysis.lead_terms]
     start = f"{headline} {normalise(analysis.lead)}"
+    # Two reports seldom cut a phrase alike, so the headline's words that the body repeats count as phrases.
+    echoed = [term for term in analysis.title_terms if analysis.features.get(term, 0) > 1]
     words: dict[Part, dict[str, float]] = {
         Part.FEATURES: _feature_weights(analysis),
         Part.ELEMENTS: {element.name: _centrality(element) for element in elements},
@@ -57,7 +59,7 @@ def cells_of(analysis: Analysis) -> bytes:
         Part.ACTORS: {
             element.name: _centrality(element) for element in opening if element.kind in ACTOR_KINDS
         },
-        Part.PHRASES: {bare_form(phrase.text): 1 for phrase in analysis.keyphrases},
+        Part.PHRASES: dict.fromkeys([*echoed, *(bare_form(each.text) for each in analysis.keyphrases)], 1),
         Part.HEADLINED: {element.name: 1 for element in opening if element.first_sentence == 0},
         Part.PLACES: places,
         Part.AROUND: around,

@@ -14,7 +14,7 @@ _FUNCTION_TAGS = frozenset("pdcurtf")
 # A phrase is a piece of a longer one if one loose character adjoins so many, and such a share, of its uses.
 GLUED_USES, GLUED_SHARE, USES_READ = 3, 0.8, 10
 # Reports of any event use the verbs that are less rare than this: 发生, 举行.
-TELLING_IDF = 5.5
+TELLING_IDF = 5.8
 _GRAMMAR = character_set("chinese", "function characters")
 _PARTICLES = character_set("search", "function characters") | {"的", "了"}
 
@@ -44,9 +44,10 @@ def _is_usually_bound(contexts: list[str], edge: int) -> bool:
 
 @lru_cache(maxsize=50_000)
 def is_telling(text: str) -> bool:
-    """False if it begins with a verb that any report might use, or is glued together by grammar."""
+    """False if it begins with a word that any report might use, or is glued together by grammar."""
     (first, tag), *_ = words = rjieba.tag(text)
-    return not _is_clause(words) and (tag != "v" or prior_idf()(first) >= TELLING_IDF)
+    is_rare = prior_idf()(first) >= TELLING_IDF
+    return is_rare if len(words) == 1 else not _is_clause(words) and (tag != "v" or is_rare)
 
 
 @lru_cache(maxsize=50_000)

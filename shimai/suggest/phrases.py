@@ -23,8 +23,8 @@ CHANCE = 0.7
 AGREED_SHARE, HEAVY = 0.5, 0.55
 # A phrase with this share of its uses inside a longer one gives way to it: 森林 to 森林火灾.
 BOUND = 0.6
-# A verb says what happened if this share of the headlines have it. A name that weighs less is a detail.
-HEADLINED_SHARE, LIGHTEST_NAME = 0.15, 0.1
+# A name that weighs less is a detail.
+LIGHTEST_NAME = 0.1
 
 
 class Phrase(NamedTuple):
@@ -45,13 +45,12 @@ def candidate_phrases(vocabulary: Vocabulary, analyses: Sequence[Analysis], sing
     uses = Memo(openings.simplified.lower().replace(" ", "").count)
     ranked = _ranked_phrases(vocabulary, analyses, uses)
     offered = [bare_form(phrase.text) for phrase in ranked]
-    headlined = Counter([term for analysis in analyses for term in analysis.title_terms])
 
     def stands_alone(term: str) -> bool:
         if term in names:
             return weights[term] >= LIGHTEST_NAME and not is_withheld_name(term)
-        is_news = headlined[term] >= max(HEADLINED_SHARE * len(analyses), 2) and is_telling(term)
-        is_subject = term in phrased and (is_noun_phrase(term) or is_news)
+        # One report may rank any verb.
+        is_subject = term in phrased if is_noun_phrase(term) else phrased.count(term) > 1 and is_telling(term)
         return is_subject and not is_guessed(term) and not _binding(term, offered, uses)
 
     spelled = spell(islice(weights, 2 * singles), analyses, openings)

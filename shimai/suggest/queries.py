@@ -16,7 +16,7 @@ BEAM = 5
 OPENERS = 30
 # The width of the step from "below the rivals" to "above them", as a share of the query's mean score.
 # Rewarding margins keeps the search from fitting single reports.
-SOFTNESS = 0.12
+SOFTNESS = 0.17
 # Against the share of reports found, the phrases' own weight counts as much as so many reports,
 # plus a share of them: few reports prove little, and heavy phrases are the ones that a reader knows.
 PRIOR_REPORTS, PRIOR_SHARE = 6, 0.15

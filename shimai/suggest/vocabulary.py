@@ -52,7 +52,7 @@ def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
     terms = [term for term in dict.fromkeys(shortlist) if len(term) > 1 and (term in counts or term in named)]
     people = {term_of(e.name) for analysis in analyses for e in analysis.elements if e.kind == "person"}
     bystanders = people - headlines.keys()
-    phrased = "\n".join({bare_form(phrase.text) for each in analyses for phrase in each.keyphrases[:LEADING]})
+    phrased = "\n".join([bare_form(phrase.text) for each in analyses for phrase in each.keyphrases[:LEADING]])
     prominence = {}
     for term in terms:
         reports = max(counts.get(term, 0), named.get(term, 0))
