@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick, MatchKind
 from msgspec.structs import replace
 
+from shimai.knowledge.builtin import BUILTIN_SOURCE
 from shimai.knowledge.graph import KnowledgeGraph, StatedFacts
 from shimai.knowledge.short_forms import HEADS
 from shimai.text.document import Document, EntityKind, Mention
@@ -36,24 +37,25 @@ class Aliases:
             if full in stated.names or full[-1] in f"{HEADS}军"
         }
         self._full_names = sorted(filter(HAS_HAN.search, set(self._full_of.values())))
+        self._is_imported = graph.sources != [BUILTIN_SOURCE]
         self._matcher = AhoCorasick(self._full_names, matchkind=MatchKind.LeftmostLongest)
         self.entity_of = Memo(self._look_up).__getitem__
 
     def linked(self, document: Document) -> Document:
         """With one name in all the mentions of an entity."""
         words = document.words
+        shorts = self._full_of.keys() & words
+        spelt_out = list(self._spelt_out(words)) if self._full_names else []
+        if not (shorts or spelt_out or self._is_imported):
+            return document
         own = document.own_mentions()
         places = {place for each in document.mentions for place in (each.name, *each.within)}
-        shorts = self._full_of.keys() & words
         tokens = [*own, *(at for at, word in enumerate(words) if word in shorts)] if shorts else own
         found = {
             token: Mention(token, entity.name, entity.kind)
             for token in tokens
             if (entity := self.entity_of(words[token])) and (not entity.place or entity.place in places)
         }
-        spelt_out = list(self._spelt_out(words)) if self._full_names else []
-        if not (found or spelt_out):
-            return document
         found |= {mention.token: mention for mention in spelt_out if words[mention.token] == mention.name}
         # 以军 still mentions its country.
         kept = [
@@ -79,7 +81,7 @@ class Aliases:
             return None
         if full := self._full_of.get(word):
             return Entity(full, self._kind_of(full), "" if word[0] == full[0] else _opening_place(full))
-        for entity, prior in self._graph.candidates(word)[:1]:
+        for entity, prior in self._graph.candidates(word)[:1] if self._is_imported else ():
             kind, label = self._graph.kind(entity), normalise(self._graph.label(entity))
             is_other_name = label != word and label.isascii() == word.isascii()
             if kind in ("person", "organisation") and prior >= SURE_PRIOR and is_other_name:

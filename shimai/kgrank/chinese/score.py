@@ -22,6 +22,8 @@ SHIPPED = Path(__file__).with_name("weights.json")
 ECHOED, HEADLINE_WORD = 1.5, 2.5
 # Among the leading phrases, the headline's come first, and its single words foremost.
 LEAD_FACTOR = 10.0
+# With more rows at once, BLAS wakes threads that only spin, and doubles the processor time.
+BLOCK = 24
 
 _ECHOED, _SPELT, _TOKENS = map(NAMES.index, ("headline and body", "headline spells it", "form tokens"))
 
@@ -33,7 +35,9 @@ def shipped_network() -> Network:
 
 def odds_of(network: Network, rows: Matrix) -> Floats:
     prior = ECHOED ** rows[:, _ECHOED] * HEADLINE_WORD ** (rows[:, _SPELT] * (rows[:, _TOKENS] == 1))
-    return np.asarray(np.exp(network.log_odds(rows), dtype=np.float64) * prior)
+    blocks = np.zeros((len(rows) // BLOCK + 1, BLOCK, len(NAMES)), np.float32)
+    blocks.reshape(-1, len(NAMES))[: len(rows)] = rows
+    return np.asarray(np.exp(network.log_odds(blocks).ravel()[: len(rows)], dtype=np.float64) * prior)
 
 
 def headline_first(ordered: Iterator[Selected], rows: Matrix) -> Iterator[Selected]:

@@ -137,3 +137,11 @@ def test_evaluate_prints_a_table_and_skips_unlabelled_articles(news):
 def test_evaluate_refuses_missing_or_malformed_gold(news, gold, cause):
     with pytest.raises(ShimaiError, match=cause):
         run("evaluate", "keyphrases", news(ARTICLES[0] | {"keyphrases": gold}))
+
+
+def test_an_imported_graphs_other_name_for_a_body_is_not_listed_beside_it(news, tmp_path):
+    (tmp_path / "graph.tsv").write_text("远岚控股\t别名\t青鸾系\n远岚控股\t类型\t公司\n", "utf-8")
+    run("graph", "import", "graph.tsv", "--data", "data")
+    file = news({"title": "远岚控股重组", "content": "远岚控股宣布重组。青鸾系负债很多，青鸾系已出售资产。"})
+    (row,) = rows("keyphrases", file, "--data", "data")
+    assert len({"远岚控股", "青鸾系"} & {phrase["text"] for phrase in row["keyphrases"]}) == 1
