@@ -37,7 +37,7 @@ class Aliases:
             if full in stated.names or full[-1] in f"{HEADS}军"
         }
         self._full_names = sorted(filter(HAS_HAN.search, set(self._full_of.values())))
-        self._is_imported = graph.sources != [BUILTIN_SOURCE]
+        self._is_imported = graph.sources != (BUILTIN_SOURCE,)
         self._matcher = AhoCorasick(self._full_names, matchkind=MatchKind.LeftmostLongest)
         self.entity_of = Memo(self._look_up).__getitem__
 

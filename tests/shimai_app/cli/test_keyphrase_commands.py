@@ -143,5 +143,5 @@ def test_an_imported_graphs_other_name_for_a_body_is_not_listed_beside_it(news, 
     (tmp_path / "graph.tsv").write_text("远岚控股\t别名\t青鸾系\n远岚控股\t类型\t公司\n", "utf-8")
     run("graph", "import", "graph.tsv", "--data", "data")
     file = news({"title": "远岚控股重组", "content": "远岚控股宣布重组。青鸾系负债很多，青鸾系已出售资产。"})
-    (row,) = rows("keyphrases", file, "--data", "data")
-    assert len({"远岚控股", "青鸾系"} & {phrase["text"] for phrase in row["keyphrases"]}) == 1
+    lists = [rows("keyphrases", file, *folder)[0]["keyphrases"] for folder in ((), ("--data", "data"))]
+    assert [sum(each["text"].startswith(("远岚", "青鸾")) for each in found) for found in lists] == [2, 1]
