@@ -139,9 +139,10 @@ def test_evaluate_refuses_missing_or_malformed_gold(news, gold, cause):
         run("evaluate", "keyphrases", news(ARTICLES[0] | {"keyphrases": gold}))
 
 
-def test_an_imported_graphs_other_name_for_a_body_is_not_listed_beside_it(news, tmp_path):
-    (tmp_path / "graph.tsv").write_text("远岚控股\t别名\t青鸾系\n远岚控股\t类型\t公司\n", "utf-8")
+@pytest.mark.parametrize(("fact", "listed"), [("远岚控股\t别名\t青鸾银行", 1), ("青鸾银行\t类型\t公司", 2)])
+def test_an_imported_graphs_other_name_for_a_body_is_not_listed_beside_it(news, tmp_path, fact, listed):
+    (tmp_path / "graph.tsv").write_text(f"远岚控股\t类型\t公司\n{fact}\n", "utf-8")
     run("graph", "import", "graph.tsv", "--data", "data")
-    file = news({"title": "远岚控股重组", "content": "远岚控股宣布重组。青鸾系负债很多，青鸾系已出售资产。"})
-    lists = [rows("keyphrases", file, *folder)[0]["keyphrases"] for folder in ((), ("--data", "data"))]
-    assert [sum(each["text"].startswith(("远岚", "青鸾")) for each in found) for found in lists] == [2, 1]
+    content = "远岚控股宣布重组。据悉，青鸾银行的负债很多，青鸾银行已出售资产。"
+    (row,) = rows("keyphrases", news({"title": "远岚控股重组", "content": content}), "--data", "data")
+    assert sum(each["text"].startswith(("远岚", "青鸾")) for each in row["keyphrases"]) == listed
