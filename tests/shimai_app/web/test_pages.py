@@ -101,7 +101,7 @@ def test_a_page_that_failed_to_load_recovers_by_itself(site, visit):
     page = visit(site, "/status", expect_refusals=True)
     page.route("**/api/board*", lambda route: route.abort(), times=1)
     page.get_by_role("link", name="热点").click()
-    expect(page.locator("h2")).to_have_text("页面没能加载")
+    expect(page.locator("h2")).to_have_text(["页面没能加载"])
     page.clock.fast_forward(REFRESH_MILLISECONDS)
     expect(page.locator(".lines li").first).to_be_visible()
 
