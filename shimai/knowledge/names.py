@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from shimai.knowledge.graph import KINDS, KnowledgeGraph
 from shimai.knowledge.keys import KeyIndex
-from shimai.text.chinese.learned import ManyNames
-from shimai.text.document import EntityKind
+from shimai.text.document import EntityKind, ManyNames
 
 
 def known_names(learned: Mapping[str, EntityKind], graph: KnowledgeGraph) -> Mapping[str, EntityKind]:

@@ -9,7 +9,7 @@ from shimai.analysis import LEADING, Analysis
 from shimai.knowledge.prior import is_guessed
 from shimai.suggest.grammar import is_glued, is_noun_phrase, is_telling
 from shimai.suggest.spelling import spell
-from shimai.suggest.vocabulary import Vocabulary, actors_in
+from shimai.suggest.vocabulary import Vocabulary, actors_in, commonest
 from shimai.text.chinese.spellings import is_withheld_name
 from shimai.text.memo import Memo
 from shimai.text.repeats import bare_form
@@ -72,7 +72,7 @@ def _ranked_phrases(
             if rank < LEADING:
                 leading.add(form)
     actors = actors_in(analyses)
-    tried = sorted(votes, key=lambda form: -votes[form])[:PHRASES_TRIED]
+    tried = commonest(votes, PHRASES_TRIED)
     for text in _headline_pairs(analyses, actors):
         written[bare_form(text)] = written[bare_form(text)] or [text]
     wholes = [
@@ -88,7 +88,7 @@ def _ranked_phrases(
     openings = vocabulary.openings.simplified.lower()
     each_opening = openings.replace(" ", "").split("\n")
     phrases = []
-    for form in sorted(votes, key=lambda form: -votes[form])[:PHRASES_TRIED]:
+    for form in commonest(votes, PHRASES_TRIED):
         texts, parts = written[form], _parts(form, vocabulary)
         weight = sum(vocabulary.weights[part] for part in parts)
         is_agreed = len(texts) >= AGREED_SHARE * len(analyses) and weight >= HEAVY and is_telling(form)

@@ -1,7 +1,7 @@
 """The terms of a bicluster: what its reports have in common and the rest of the stream has not."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
@@ -86,7 +86,7 @@ def actors_in(analyses: Sequence[Analysis]) -> set[str]:
     return {term_of(element.name) for each in analyses for element in each.elements if element.kind in kinds}
 
 
-def commonest(counts: Counter[Key], limit: int) -> list[Key]:
+def commonest(counts: Mapping[Key, float], limit: int) -> list[Key]:
     """Like `most_common`, whose heap is slower than a sort for all but very long tables."""
     return sorted(counts, key=counts.__getitem__, reverse=True)[:limit]
 

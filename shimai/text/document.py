@@ -1,5 +1,6 @@
 """An article's text after its one pass through cleaning, segmenting and tagging."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
@@ -13,6 +14,12 @@ Language = Literal["zh", "en"]
 # "name" is a proper name of unknown kind, "code" an identifier (MH370, 歼-20), "ordinal" 第十一次,
 # "figure" a telling quantity (7.8级), and "date" a day that names an incident (7·23).
 EntityKind = Literal["person", "place", "organisation", "name", "code", "ordinal", "figure", "date"]
+
+
+class ManyNames(Mapping[str, EntityKind]):
+    """Names too many to go through, but for those of the stream."""
+
+    learned: Mapping[str, EntityKind]
 
 
 class Mention(Struct, frozen=True):

@@ -38,6 +38,8 @@ def matter_of(analyses: Sequence[Analysis], vocabulary: Vocabulary) -> str | Non
     phrases = [bare_form(phrase.text) for analysis in analyses for phrase in analysis.keyphrases]
     openings = [normalise(f"{each.headline} {each.lead}").lower() for each in analyses]
     least = max(FEWEST_NAMING, LEAST_SHARE * len(analyses))
+    places = {element.name for each in analyses for element in each.elements if element.kind == "place"}
+    heaviest_place = next((term for term in weights if term in places), "")
     runs = Counter([run for analysis in analyses for run in _runs_in(analysis)])
     unfinished = {run[:-1] for run, count in runs.items() if count >= UNFINISHED * runs[run[:-1]]}
 
@@ -56,7 +58,7 @@ def matter_of(analyses: Sequence[Analysis], vocabulary: Vocabulary) -> str | Non
         text = "".join(run)
         naming = sum([text in opening for opening in openings])
         if what in text and naming >= least and is_whole(run, text):
-            place = "" if any(map(is_actor, run)) else _scene(text, analyses, vocabulary, headlines, least)
+            place = "" if any(map(is_actor, run)) else _scene(text, heaviest_place, headlines, least)
             parts = [weights.get(term, 0) for term in (*run, place)]
             has_heaviest = next(iter(weights)) in place + text
             if has_heaviest and sum(parts) >= LEAST_WEIGHT and len(place + text) >= SHORTEST:
@@ -77,11 +79,7 @@ def _runs_in(analysis: Analysis) -> Iterator[Run]:
             yield tuple(terms[start:end])
 
 
-def _scene(
-    matter: str, analyses: Sequence[Analysis], vocabulary: Vocabulary, headlines: Spelling, least: float
-) -> str:
-    """The heaviest place, if headlines keep putting it just before the matter. Else it could mislead."""
-    places = {element.name for each in analyses for element in each.elements if element.kind == "place"}
-    place = next((term for term in vocabulary.weights if term in places), "")
+def _scene(matter: str, place: str, headlines: Spelling, least: float) -> str:
+    """The place, if headlines keep putting it just before the matter. Else it could mislead."""
     together = re.findall(rf"{re.escape(place)}\w{{0,5}}{re.escape(matter)}", headlines.simplified)
     return place if len(together) >= least else ""

@@ -1,7 +1,7 @@
 """Names from the stream or an imported graph. There may be millions, so they are only looked up."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from ahocorasick_rs import AhoCorasick
@@ -10,7 +10,7 @@ from shimai.text import tokens as shapes
 from shimai.text.chinese.people import inside_longer_name
 from shimai.text.chinese.spellings import is_chinese_name
 from shimai.text.chinese.vocabulary import Vocabulary
-from shimai.text.document import EntityKind
+from shimai.text.document import EntityKind, ManyNames
 from shimai.text.memo import Memo
 from shimai.text.passage import Passage
 from shimai.text.tokens import Span, Token, named
@@ -23,12 +23,6 @@ _RUN = re.compile("[HNUSBCTL][PHNUSnBCTL]*+")
 
 
 Sighting = tuple[str, int]  # a name, and where it starts in the text
-
-
-class ManyNames(Mapping[str, EntityKind]):
-    """Too many to go through, but for those of the stream."""
-
-    learned: Mapping[str, EntityKind]
 
 
 class LearnedNames:
@@ -58,12 +52,8 @@ class LearnedNames:
                 yield start, end, named(name, "person")
 
     def spans(self, passage: Passage, sightings: list[Sighting], vocabulary: Vocabulary) -> Iterator[Span]:
-        shape, runs = passage.shape, _RUN.finditer(passage.shape)
-        if not isinstance(self.names, ManyNames):
-            ends = [start + len(name) for name, start in sightings]
-            lasts = set(passage.column("length").cumsum().searchsorted(ends).tolist())
-            runs = (run for run in runs if not lasts.isdisjoint(range(*run.span())))
-        for run in runs if sightings or isinstance(self.names, ManyNames) else ():
+        shape = passage.shape
+        for run in self._runs(passage, sightings):
             first, last = run.span()
             lead = first
             while lead and first - lead < MAX_PARTS - 1 and shape[lead - 1] in (shapes.PLACE, shapes.NOUN):
@@ -74,6 +64,16 @@ class LearnedNames:
                 token = passage.token(first)
                 if len(token.word) > 1 and (kind := self._kind(token.word)) and _is_unsure(token, vocabulary):
                     yield first, first + 1, named(token.word, kind)
+
+    def _runs(self, passage: Passage, sightings: list[Sighting]) -> Iterable[re.Match[str]]:
+        """The runs that may hold a name. Imported names are never sighted, so with them all may."""
+        if isinstance(self.names, ManyNames):
+            return _RUN.finditer(passage.shape)
+        if not sightings:
+            return ()
+        ends = [start + len(name) for name, start in sightings]
+        lasts = set(passage.column("length").cumsum().searchsorted(ends).tolist())
+        return (run for run in _RUN.finditer(passage.shape) if not lasts.isdisjoint(range(*run.span())))
 
     def _joins(self, words: list[str], offset: int, core: int) -> Iterator[Span]:
         for start in range(len(words) - 1):
