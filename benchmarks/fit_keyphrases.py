@@ -16,8 +16,8 @@ from agents.pool import one_blas_thread
 from shimai.evaluation.keyphrases.measure import measure
 from shimai.evaluation.training import trained
 from shimai.kgrank.chinese.evidence import NAMES
-from shimai.kgrank.chinese.score import SHIPPED
-from shimai.kgrank.phrases import phrase_text
+from shimai.kgrank.chinese.score import SHIPPED, odds_of
+from shimai.kgrank.phrases import phrase_texts
 from shimai.kgrank.preparation import Prepared, prepare
 from shimai.kgrank.ranker import KGRank, Trace
 from shimai.knowledge.loading import Knowledge
@@ -59,10 +59,10 @@ def read(path: Path, spans: dict[str, list[str]]) -> Labelled:
     for gold, trace, alone in zip(golds, _traces(learned, texts), _traces(prepare(None), texts), strict=True):
         # A stream's first articles are ranked before anything is learned, so every other one is taught so.
         taught = alone if len(examples) % 2 else trace
-        phrases, judged, rows = taught.candidates
-        if not isinstance(rows, dict):
+        phrases, rows, _ = taught.candidates
+        if not isinstance(rows, dict) and taught.keyterms.terms:
             wanted = set(map(_bare, gold))
-            answers = [_bare(phrase_text(taught.document, phrases, each)) in wanted for each in judged]
+            answers = [_bare(text) in wanted for text in phrase_texts(taught.document, phrases)]
             examples.append(Example(gold, trace, rows, answers))
     return Labelled(path.name, learned.knowledge, examples)
 
@@ -72,7 +72,7 @@ def _bare(phrase: str) -> str:
 
 
 def _traces(prepared: Prepared, texts: Sequence[tuple[str, str]]) -> list[Trace]:
-    return KGRank(prepared.knowledge).trace_all(list(prepared.reader.read_all(texts)))
+    return list(KGRank(prepared.knowledge).trace_all(prepared.reader.read_all(texts)))
 
 
 def fit(examples: Sequence[Example]) -> Layers:
@@ -90,15 +90,20 @@ def cross_validate(sets: Sequence[Labelled]) -> dict[str, float]:
         others = [one for each in sets for at, one in enumerate(each.examples) if at % FOLDS != fold]
         network = Network(fit(others), NAMES)
         for each in sets:
-            ranker = KGRank(each.knowledge, network=network)
+            ranker = KGRank(each.knowledge)
             found[each.name] += [
-                ([phrase.text for phrase in ranker.choose(one.trace, TOP)], one.gold)
+                ([phrase.text for phrase in ranker.choose(_judged(one.trace, network), TOP)], one.gold)
                 for one in each.examples[fold::FOLDS]
             ]
     return {
         name: measure([ours for ours, _ in pairs], [gold for _, gold in pairs], TOP).f1
         for name, pairs in found.items()
     }
+
+
+def _judged(trace: Trace, network: Network) -> Trace:
+    scores = odds_of(network, trace.candidates.evidence)
+    return trace._replace(candidates=trace.candidates._replace(scores=scores))
 
 
 def main(files: Sequence[str]) -> None:

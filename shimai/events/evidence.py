@@ -10,7 +10,7 @@ from shimai.events.clock import DAY_SECONDS
 from shimai.events.columns import PART_WIDTH, Floats, Indices, Part
 from shimai.events.matrices import row_numbers
 from shimai.events.neighbours import keys_in
-from shimai.events.products import PARTS, Products
+from shimai.events.products import PARTS, Terms
 from shimai.events.reports import Report
 
 COSINES = (
@@ -40,14 +40,6 @@ COVERS = (
 # A report in words that fill the stream resembles many that it has nothing to do with.
 RARITIES = (Part.TITLE, Part.OPENING)
 _SAME_PLACE = ((Part.PLACES, Part.PLACES), (Part.PLACES, Part.AROUND), (Part.AROUND, Part.PLACES))
-_WANTED = sorted(
-    {
-        *((part, part) for part in (*COSINES, Part.MARKS, Part.SORTS)),
-        *COVERS,
-        *((right, left) for left, right in COVERS),
-        *_SAME_PLACE,
-    }
-)
 # What co-clustering adds. Both are 0 where there is none, so the networks are fitted for that too.
 THEME = ("same theme", "themes are known")
 # Under this, a likeness is chance.
@@ -63,7 +55,7 @@ class Evidence:
         self, rows: sparse.csr_array, reports: Sequence[Report], biclusters: Biclusters | None
     ) -> None:
         self._biclusters = biclusters
-        self._products = Products(rows, _WANTED)
+        self._terms, self._keys = Terms(rows), keys_in(rows).sorted_indices()
         self._days = np.array([report.moment for report in reports]) / DAY_SECONDS
         self._is_dated = np.array([report.traits.is_dated for report in reports])
         segments, shape = rows.indices // PART_WIDTH * len(reports) + row_numbers(rows), (PARTS, len(reports))
@@ -73,22 +65,19 @@ class Evidence:
         )
         self._lengths = np.sqrt(squares) + 1e-6
         self._rarities = (self._totals + 0.5) / (counts + 1)
-        self._key_products = Products(keys_in(rows), [(Part.FEATURES, Part.FEATURES)])
 
     def __call__(self, one: Indices, other: Indices) -> dict[str, Floats]:
         """Each kind of evidence by name, for each pair. It is the same either way round."""
-        products, lefts, rights = (
-            dict(zip(_WANTED, sums, strict=True)) for sums in self._products(one, other)
-        )
-        found = {"keys alike": np.log(self._key_products(one, other).products[0] + FLOOR)}
+        common = self._terms.shared(one, other)
+        found = {"keys alike": np.log(self._keys[one].multiply(self._keys[other]).sum(axis=1) + FLOOR)}
         for part in COSINES:
             lengths = self._lengths[part]
             found[f"{part.name.lower()} alike"] = np.log(
-                products[part, part] / (lengths[one] * lengths[other]) + FLOOR
+                common.products(part, part) / (lengths[one] * lengths[other]) + FLOOR
             )
         for part, within in COVERS:
             name = f"{part.name.lower()} in {within.name.lower()}"
-            shared = np.array([lefts[part, within], rights[within, part]])
+            shared = common.covers(part, within)
             totals = self._totals[part][[one, other]]
             for kind, both in (
                 ("share", np.sqrt(shared / (totals + FLOOR))),
@@ -103,12 +92,11 @@ class Evidence:
             name = f"{part.name.lower()} rarity"
             found[f"{name}, least"], found[f"{name}, most"] = np.minimum(*both), np.maximum(*both)
         placed = self._totals[Part.PLACES]
-        found["same place"] = np.sum([products[parts] for parts in _SAME_PLACE], axis=0)
+        found["same place"] = np.sum([common.products(*parts) for parts in _SAME_PLACE], axis=0)
         found["other place"] = placed[one] * placed[other] * (found["same place"] == 0)
-        found["same mark"] = np.minimum(products[Part.MARKS, Part.MARKS], 1)
-        found["other mark"] = np.minimum(
-            products[Part.SORTS, Part.SORTS] - products[Part.MARKS, Part.MARKS], 1
-        )
+        marks = common.products(Part.MARKS, Part.MARKS)
+        found["same mark"] = np.minimum(marks, 1)
+        found["other mark"] = np.minimum(common.products(Part.SORTS, Part.SORTS) - marks, 1)
         found |= dict.fromkeys(THEME, np.zeros(len(one), np.float32))
         if self._biclusters:
             found["same theme"] = np.einsum("ij,ij->i", *self._biclusters.positions[[one, other]])

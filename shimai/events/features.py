@@ -40,7 +40,7 @@ def story_of(document: Document) -> Document:
     unechoed = title.difference(document.terms[end:])
     if len(title) < TERMS_TO_TELL or len(title) - len(unechoed) > ECHO_SHARE * len(title):
         return document
-    body = "".join(document.words[end:]).lower()
+    body = body_of(document).lower()
     if sum(term in body or term not in unechoed for term in title) > ECHO_SHARE * len(title):
         return document
     return replace(
@@ -48,7 +48,7 @@ def story_of(document: Document) -> Document:
         lead="",
         words=document.words[:end],
         terms=document.terms[:end],
-        tags=document.tags[:end],
+        joined="".join(document.words[:end]),
         tokens=document.tokens[:end],
         sentence_starts=starts[:1],
         mentions=[mention for mention in document.mentions if mention.token < end],
@@ -88,7 +88,7 @@ def terms_in(document: Document, first_sentence: int, end_sentence: int) -> list
 
 
 def body_of(document: Document) -> str:
-    return "".join(document.words[_start_of(document, 1) :])
+    return document.joined[sum(map(len, document.words[: _start_of(document, 1)])) :]
 
 
 def _start_of(document: Document, sentence: int) -> int:

@@ -1,11 +1,10 @@
 """Row-wise operations on sparse matrices that never pay for the number of columns."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from shimai.events.columns import Floats, Indices
+from shimai.events.columns import Indices
 
 
 def from_values(
@@ -28,9 +27,18 @@ def select(matrix: sparse.csr_array, keep: NDArray[np.bool_]) -> sparse.csr_arra
 
 
 def heaviest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
-    """The matrix with only the largest values of each row; among equals, the first."""
-    keep = np.ones(matrix.nnz, np.bool_)
-    _drop_lightest(matrix.data.astype(np.float32), matrix.indptr.astype(np.int32), count, keep)
+    """The matrix with only the largest values of each row; among equals, the first. None is negative."""
+    sizes = np.diff(matrix.indptr)
+    if sizes.max(initial=0) <= count:
+        return matrix
+    # The bits of such numbers sort as the numbers do.
+    ranks = row_numbers(matrix) << 32 | np.invert(matrix.data.astype(np.float32).view(np.uint32))
+    last = matrix.indptr[:-1] + np.minimum(sizes, count) - 1
+    least = np.sort(ranks)[last].repeat(sizes)
+    keep, ties = ranks < least, np.flatnonzero(ranks == least)
+    rows = ranks[ties] >> 32
+    room = count - np.bincount(ranks.compress(keep) >> 32, minlength=len(sizes))
+    keep[ties] = np.arange(len(ties)) - rows.searchsorted(rows) < room[rows]
     return select(matrix, keep)
 
 
@@ -48,25 +56,3 @@ def compact(matrix: sparse.csr_array) -> tuple[Indices, sparse.csr_array]:
     position = np.empty(matrix.shape[1], np.int32)
     position[columns] = np.arange(len(columns))
     return columns, from_values(matrix.data, position[matrix.indices], matrix.indptr, len(columns))
-
-
-@numba.njit(cache=True, nogil=True)
-def _drop_lightest(values: Floats, ends: NDArray[np.int32], count: int, keep: NDArray[np.bool_]) -> None:
-    top = np.empty(count, np.int32)  # the heaviest so far, in falling order
-    for row in range(len(ends) - 1):
-        if ends[row + 1] - ends[row] <= count:
-            continue
-        held = 0
-        for at in range(ends[row], ends[row + 1]):
-            if held < count:
-                held += 1
-            elif values[at] > values[top[-1]]:
-                keep[top[-1]] = False
-            else:
-                keep[at] = False
-                continue
-            slot = held - 1
-            while slot and values[top[slot - 1]] < values[at]:
-                top[slot] = top[slot - 1]
-                slot -= 1
-            top[slot] = at

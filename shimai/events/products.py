@@ -1,79 +1,76 @@
-"""What pairs of rows have in common, part by part, all in one pass."""
+"""What pairs of rows have in common, part by part."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
-import numba
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from shimai.events.columns import PART_WIDTH, Floats, Indices, Part
-from shimai.events.matrices import compact, from_values
+from shimai.events.matrices import row_numbers
 
 PARTS = len(Part)
 
 
-class Overlaps(NamedTuple):
-    """Sums over the terms that a part of one row shares with a part of the other, as (wanted, pairs)."""
+class Terms:
+    """Each row's distinct terms, with the parts that have each one and its weights there."""
 
-    products: Floats  # of both weights
-    lefts: Floats  # of the left row's weights
-    rights: Floats
-
-
-class Products:
-    def __init__(self, rows: sparse.csr_array, wanted: Sequence[tuple[Part, Part]]) -> None:
-        """`wanted` pairs a part of the left row with a part of the right."""
-        parts, terms = np.divmod(rows.indices, PART_WIDTH)
-        _, narrow = compact(from_values(rows.data, terms, rows.indptr, PART_WIDTH))
-        self._cells = narrow.data, narrow.indices.astype(np.uint32), parts.astype(np.uint8), narrow.indptr
-        self._terms = narrow.shape[1]
-        self._slots = np.full((PARTS, PARTS), -1, np.int32)
-        self._slots[tuple(np.array(wanted).T)] = np.arange(len(wanted))
-
-    def __call__(self, left: Indices, right: Indices) -> Overlaps:
-        """Quickest when equal left rows come together."""
-        sums = np.zeros((len(left), self._slots.max() + 1, len(Overlaps._fields)), np.float32)
-        _add_overlaps(
-            *self._cells, self._terms, self._slots, left.astype(np.intp), right.astype(np.intp), sums
+    def __init__(self, rows: sparse.csr_array) -> None:
+        row, (part, term) = row_numbers(rows), np.divmod(rows.indices, PART_WIDTH)
+        cells = (row * PART_WIDTH + term) * PARTS + part
+        # Sorting numbers that carry their places along is several times quicker than `argsort`.
+        bits = int(np.diff(rows.indptr).max(initial=0)).bit_length()
+        cells = np.sort(cells << bits | np.arange(len(cells)) - rows.indptr[row])
+        weights, cells = rows.data[rows.indptr[row] + (cells & (1 << bits) - 1)], cells >> bits
+        if len(repeats := np.flatnonzero(cells[1:] == cells[:-1]) + 1):  # two words with one hash
+            np.add.at(weights, cells.searchsorted(cells[repeats]), weights[repeats])
+            weights, cells = np.delete(weights, repeats), np.delete(cells, repeats)
+        terms = cells // PARTS
+        self.weights, self.first_cells = weights, np.flatnonzero(np.diff(terms, prepend=-1) > 0)
+        passed = np.append(0, np.cumsum(1 << cells - terms * PARTS))
+        self.parts = np.diff(passed[self.first_cells], append=passed[-1]).astype(np.uint16)  # a bit for each
+        terms = terms[self.first_cells]
+        self._starts = terms.searchsorted(np.arange(rows.shape[0] + 1) * PART_WIDTH)
+        places = np.arange(1, len(terms) + 1) - self._starts[terms // PART_WIDTH]
+        layout = (terms & PART_WIDTH - 1).astype(np.int32), self._starts.astype(np.int32)
+        # A product of these two has a value where both rows have a term, and tells its place in each.
+        self._left, self._right = (
+            sparse.csr_array((values, *layout), shape=(rows.shape[0], PART_WIDTH))
+            for values in (places * PART_WIDTH + 1, places)
         )
-        return Overlaps(*np.ascontiguousarray(sums.T))
+
+    def shared(self, left: Indices, right: Indices) -> "Shared":
+        both = self._left[left].multiply(self._right[right])
+        pairs, theirs = row_numbers(both), both.data & PART_WIDTH - 1
+        ours = both.data // PART_WIDTH // theirs
+        starts = self._starts - 1
+        return Shared(self, len(left), pairs, starts[left][pairs] + ours, starts[right][pairs] + theirs)
 
 
-@numba.njit(cache=True, nogil=True)
-def _add_overlaps(
-    weights: Floats,
-    terms: NDArray[np.uint32],
-    parts: NDArray[np.uint8],
-    ends: NDArray[np.int32],
-    term_count: int,
-    slots: NDArray[np.int32],
-    left: Indices,
-    right: Indices,
-    sums: Floats,
-) -> None:
-    """Chains a left row's cells by term once, for all the rows that it is paired with.
+class Shared:
+    """Sums, for each pair, over the terms that a part of its left row shares with a part of its right."""
 
-    It reads no global: numba's disk cache would keep the old value when another file changes.
-    """
-    last = np.full(term_count, -1, np.int32)  # the left row's last cell with each term
-    before = np.empty(np.diff(ends).max() if len(left) else 0, np.int32)  # and the one before each cell
-    start = end = 0
-    for pair in range(len(left)):
-        if pair == 0 or left[pair] != left[pair - 1]:
-            for cell in range(start, end):
-                last[terms[cell]] = -1
-            start, end = ends[left[pair]], ends[left[pair] + 1]
-            for cell in range(start, end):
-                before[cell - start] = last[terms[cell]]
-                last[terms[cell]] = cell
-        for other in range(ends[right[pair]], ends[right[pair] + 1]):
-            cell = last[terms[other]]
-            while cell >= 0:
-                slot = slots[parts[cell], parts[other]]
-                if slot >= 0:
-                    sums[pair, slot, 0] += weights[cell] * weights[other]
-                    sums[pair, slot, 1] += weights[cell]
-                    sums[pair, slot, 2] += weights[other]
-                cell = before[cell - start]
+    def __init__(self, terms: Terms, count: int, pairs: Indices, left: Indices, right: Indices) -> None:
+        self._weights, self._count, self._pairs = terms.weights, count, pairs
+        self._sides = [(terms.parts[side], terms.first_cells[side]) for side in (left, right)]
+
+    def products(self, left: Part, right: Part) -> Floats:
+        found = self._found(left, right)
+        return self._sums(found, self._weights_of(0, left, found) * self._weights_of(1, right, found))
+
+    def covers(self, part: Part, within: Part) -> Floats:
+        """The weight of the left row's `part` that is `within` the right row; then the other way round."""
+        ours = self._found(part, within)
+        theirs = ours if part == within else self._found(within, part)
+        sides = enumerate((ours, theirs))
+        return np.array([self._sums(found, self._weights_of(side, part, found)) for side, found in sides])
+
+    def _found(self, left: Part, right: Part) -> Indices:
+        (ours, _), (theirs, _) = self._sides
+        return np.flatnonzero((ours & 1 << left > 0) & (theirs & 1 << right > 0))
+
+    def _weights_of(self, side: int, part: Part, found: Indices) -> Floats:
+        parts, first_cells = self._sides[side]
+        return np.asarray(
+            self._weights[first_cells[found] + np.bitwise_count(parts[found] & (1 << part) - 1)]
+        )
+
+    def _sums(self, found: Indices, values: Floats) -> Floats:
+        return np.bincount(self._pairs[found], values, self._count).astype(np.float32)

@@ -1,7 +1,8 @@
 """Keyterm clustering (§4.2): k-means, spectral clustering and affinity propagation, with no randomness."""
 
+import warnings
+
 import numpy as np
-from numba import njit
 
 from shimai.kgrank.keyterms import Floats, Ints
 from shimai.kgrank.settings import Clustering
@@ -13,11 +14,8 @@ MOST_CLUSTERED = 16
 SMALLEST_MEAN_CLUSTER = 4
 
 KMEANS_ROUNDS = 50
-
-# scikit-learn's defaults, which the paper uses.
-AFFINITY_DAMPING = 0.5
-AFFINITY_ROUNDS = 200
-AFFINITY_STEADY_ROUNDS = 15
+# Distances that agree in so many decimals are equal, and the earlier, heavier keyterm wins.
+TIE_DIGITS = 9
 
 
 def cluster_keyterms(vectors: Floats, method: Clustering, count: int | None) -> Ints:
@@ -31,8 +29,7 @@ def cluster_keyterms(vectors: Floats, method: Clustering, count: int | None) -> 
     values, directions = spectrum(heat_kernel(np.sqrt(squared)))
     count = min(count or widest_eigengap(values), size)
     points = vectors if method == "kmeans" else directions[:, :count]
-    labels: Ints = kmeans(np.ascontiguousarray(points), count)
-    return labels
+    return kmeans(points, count)
 
 
 def squared_distances(vectors: Floats) -> Floats:
@@ -62,70 +59,32 @@ def widest_eigengap(values: Floats) -> int:
     return 1 if most < 2 else 2 + int((values[1:most] - values[2 : most + 1]).argmax())
 
 
-@njit(cache=True)
 def kmeans(points: Floats, count: int) -> Ints:
-    """Lloyd's algorithm. The first centre is row 0, and each next one the row farthest from those so far."""
-    size, dimensions = points.shape
-    centres = np.zeros((count, dimensions))
-    labels = np.zeros(size, np.int64)
-    nearest = np.zeros(size)
-    placed = farthest = 0
-    for _ in range(count + KMEANS_ROUNDS):
-        seeding = placed < count
-        for centre in range(placed, placed + 1) if seeding else range(count):
-            members = 0
-            for row in range(size):
-                if row == farthest if seeding else labels[row] == centre:
-                    members += 1
-                    for axis in range(dimensions):
-                        centres[centre, axis] += (points[row, axis] - centres[centre, axis]) / members
-        placed += seeding
-        moved = False
-        for row in range(size):
-            best = 0
-            for centre in range(placed):
-                distance = 0.0
-                for axis in range(dimensions):
-                    gap = points[row, axis] - centres[centre, axis]
-                    distance += gap * gap
-                if centre == 0 or distance < nearest[row] - 1e-9:
-                    best, nearest[row] = centre, distance
-            moved |= best != labels[row]
-            labels[row] = best
-            if row == 0 or nearest[row] > nearest[farthest] + 1e-9:
-                farthest = row
-        if not (seeding or moved):
+    """Lloyd's algorithm. The first centre is row 0, and each next one the row farthest from those so far.
+
+    Most articles need it for 16 points. scikit-learn's would take over a second to import, in every process.
+    """
+    between, seeds = squared_distances(points).round(TIE_DIGITS), [0]
+    while len(seeds) < count:
+        seeds.append(int(between[seeds].min(axis=0).argmax()))
+    centres, labels = points[seeds], between[seeds].argmin(axis=0)
+    for _ in range(KMEANS_ROUNDS):
+        members = labels == np.arange(count)[:, None]
+        sizes = members.sum(axis=1, keepdims=True)
+        np.divide(members @ points, sizes, out=centres, where=sizes > 0)
+        before, labels = (
+            labels,
+            ((points - centres[:, None]) ** 2).sum(axis=2).round(TIE_DIGITS).argmin(axis=0),
+        )
+        if (labels == before).all():
             break
-    return labels
+    return np.asarray(labels)
 
 
 def affinity_propagation(similarities: Floats) -> Ints:
-    """Frey and Dueck's message passing, with the median similarity as every row's preference."""
-    size = len(similarities)
-    rows = np.arange(size)
-    similar = similarities.copy()
-    similar[rows, rows] = np.median(similarities)
-    # Exact ties make the messages oscillate; they go to the earlier, heavier keyterm.
-    similar -= rows * 1e-9
-    responsibility, availability = np.zeros((2, size, size))
-    exemplars, steady = rows[:0], 0
-    for _ in range(AFFINITY_ROUNDS):
-        offers = availability + similar
-        second, best = np.partition(offers, -2, axis=1)[:, -2:, None].transpose(1, 0, 2)
-        rival = np.where(rows == offers.argmax(axis=1)[:, None], second, best)
-        responsibility += (1 - AFFINITY_DAMPING) * (similar - rival - responsibility)
-        support = np.maximum(responsibility, 0)
-        support[rows, rows] = responsibility.diagonal()
-        from_others = support.sum(axis=0) - support
-        available = np.minimum(from_others, 0)
-        available[rows, rows] = from_others.diagonal()
-        availability += (1 - AFFINITY_DAMPING) * (available - availability)
-        now = np.flatnonzero((availability + responsibility).diagonal() > 0)
-        exemplars, steady = now, steady + 1 if np.array_equal(now, exemplars) else 1
-        if steady >= AFFINITY_STEADY_ROUNDS and len(exemplars):
-            break
-    if not len(exemplars):
-        return np.zeros(size, np.int64)
-    labels: Ints = similar[:, exemplars].argmax(axis=1)
-    labels[exemplars] = np.arange(len(exemplars))
-    return labels
+    """With scikit-learn's defaults, as in the paper. If it finds no exemplar, all are one cluster."""
+    from sklearn import cluster
+
+    with warnings.catch_warnings(action="ignore"):
+        _, labels = cluster.affinity_propagation(similarities, random_state=0)
+    return np.asarray(np.maximum(labels, 0), np.int64)

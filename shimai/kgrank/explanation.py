@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from shimai.kgrank.chinese.score import parts_of
+from shimai.kgrank.chinese.score import parts_of, shipped_network
 from shimai.kgrank.ranker import KGRank, Trace
 from shimai.kgrank.selection import Selected
 from shimai.text.document import Document
@@ -53,14 +53,12 @@ def explain(ranker: KGRank, document: Document, top: int) -> Explanation:
         )
         for start, end, path, relatedness in trace.semantics.relations
     ]
-    phrases = [
-        ExplainedPhrase(one.text, one.score, _parts(ranker, trace, one)) for one in ranker.choose(trace, top)
-    ]
+    phrases = [ExplainedPhrase(one.text, one.score, _parts(trace, one)) for one in ranker.choose(trace, top)]
     return Explanation(phrases, list(clusters.values()), links, paths)
 
 
-def _parts(ranker: KGRank, trace: Trace, phrase: Selected) -> dict[str, float]:
+def _parts(trace: Trace, phrase: Selected) -> dict[str, float]:
     evidence = trace.candidates.evidence
     if isinstance(evidence, dict):
         return {name: float(values[phrase.row]) for name, values in evidence.items()}
-    return parts_of(ranker.network, evidence, phrase.row, phrase.score)
+    return parts_of(shipped_network(), evidence, phrase.row, phrase.score)

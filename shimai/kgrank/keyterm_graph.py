@@ -6,7 +6,6 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from shimai.kgrank.keyterms import Floats, Ints, Keyterms
@@ -31,7 +30,7 @@ class Relation(NamedTuple):
 class KeytermGraph(NamedTuple):
     """Undirected edges. The first nodes are the keyterms; the expanded nodes follow."""
 
-    size: int
+    articles: Ints  # by node
     sources: Ints
     targets: Ints
     weights: Floats
@@ -82,53 +81,46 @@ def prune(relations: Sequence[Relation], tau: float, most_expanded: int) -> list
 
 
 def document_graph(
-    keyterms: Keyterms, relations: Sequence[Relation], predicate_weights: Sequence[float] | None
+    keyterms: Keyterms, relations: Sequence[Sequence[Relation]], predicate_weights: Sequence[float] | None
 ) -> KeytermGraph:
-    """A co-occurrence edge weighs 1, and a predicate its eq. 5 weight; with no `predicate_weights`, 1 too."""
+    """Of all the articles, with `relations` for each, in which its keyterms are counted from 0.
+
+    A co-occurrence edge weighs 1, and a predicate its eq. 5 weight; with no `predicate_weights`, 1 too.
+    """
     size = len(keyterms.terms)
-    sources, targets = _distinct(*co_occurrences(keyterms.ids, WINDOW), size)
-    weights = np.ones(len(sources))
-    if not relations:
-        return KeytermGraph(size, sources, targets, weights)
-    expanded: defaultdict[int, int] = defaultdict(lambda: size + len(expanded))
+    sources, targets = _distinct(*co_occurrences(keyterms, WINDOW))
+    expanded: defaultdict[tuple[int, int], int] = defaultdict(lambda: size + len(expanded))
     edges: dict[tuple[int, int], float] = {}
-    for start, end, path, _ in relations:
-        nodes = (start, *map(expanded.__getitem__, path.entities[1:-1]), end)
-        for (one, other), predicate in zip(pairwise(nodes), path.predicates, strict=True):
-            edges[min(one, other), max(one, other)] = (
-                predicate_weights[predicate] if predicate_weights else 1.0
-            )
-    ends = np.array(list(edges)).T
+    for article, first in enumerate(keyterms.keyterm_starts[:-1].tolist()):
+        for start, end, path, _ in relations[article]:
+            nodes = (first + start, *(expanded[article, each] for each in path.entities[1:-1]), first + end)
+            for (one, other), predicate in zip(pairwise(nodes), path.predicates, strict=True):
+                edges[min(one, other), max(one, other)] = (
+                    predicate_weights[predicate] if predicate_weights else 1.0
+                )
+    ends = np.array(list(edges), np.int64).reshape(-1, 2).T
     return KeytermGraph(
-        size + len(expanded),
+        np.append(keyterms.articles[keyterms.firsts], np.array([its for its, _ in expanded], np.int64)),
         np.concatenate((sources, ends[0])),
         np.concatenate((targets, ends[1])),
-        np.concatenate((weights, list(edges.values()))),
+        np.concatenate((np.ones(len(sources)), list(edges.values()))),
     )
 
 
-def _distinct(sources: Ints, targets: Ints, size: int) -> tuple[Ints, Ints]:
-    pairs = np.minimum(sources, targets) * size + np.maximum(sources, targets)
+def _distinct(sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
+    pairs = np.minimum(sources, targets) << 32 | np.maximum(sources, targets)
     pairs.sort()
-    is_new = np.ones(len(pairs), np.bool_)
-    is_new[1:] = pairs[1:] != pairs[:-1]
-    return np.divmod(pairs[is_new], size)
+    pairs = pairs.compress(np.diff(pairs, prepend=-1) > 0)
+    return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def co_occurrences(ids: Ints, window: int) -> tuple[Ints, Ints]:
-    """A pair for each time that two keyterms stand within the window."""
-    edges = np.empty((2, len(ids) * window), np.int64)
-    count = _co_occurrences(ids, window, edges)
-    return edges[0, :count], edges[1, :count]
-
-
-@njit(cache=True)
-def _co_occurrences(ids: Ints, window: int, edges: Ints) -> int:
-    count = 0
-    for token in range(len(ids)):
-        if ids[token] >= 0:
-            for other in range(token + 1, token + window):
-                if other < len(ids) and ids[other] >= 0 and ids[other] != ids[token]:
-                    edges[0, count], edges[1, count] = ids[token], ids[other]
-                    count += 1
-    return count
+def co_occurrences(keyterms: Keyterms, window: int) -> tuple[Ints, Ints]:
+    """A pair for each time that two keyterms of one article stand within the window."""
+    tokens = np.flatnonzero(keyterms.ids >= 0)
+    ids, places = keyterms.ids[tokens], tokens + window * keyterms.articles[tokens]
+    sources, targets = [ids[:0]], [ids[:0]]
+    for gap in range(1, window):
+        near = np.flatnonzero((places[gap:] - places[:-gap] < window) & (ids[gap:] != ids[:-gap]))
+        sources.append(ids[near])
+        targets.append(ids[near + gap])
+    return np.concatenate(sources), np.concatenate(targets)

@@ -1,13 +1,14 @@
-"""Keyterm selection (§4.1): the article as arrays of integer ids, which every later step reads."""
+"""Keyterm selection (§4.1): articles end to end as arrays of integer ids, which every later step reads."""
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import chain, pairwise
 
 import numpy as np
 from msgspec import Struct
-from numba import njit
 from numpy.typing import NDArray
 
-from shimai.text.document import Document
+from shimai.text.document import Document, Mention
 from shimai.text.token_facts import TokenFacts
 from shimai.text.tokens import Token
 from shimai.text.word_lists import word_set
@@ -24,63 +25,110 @@ _KIND_ROLES = {"person": PERSON, "ordinal": ADJECTIVE}
 
 
 class Keyterms(Struct, frozen=True):
+    """Of one article, or of several. A term of two articles is two keyterms."""
+
     terms: list[str]  # in order of first use; a keyterm's id is its index here
     counts: Ints  # by keyterm
     firsts: Ints  # by keyterm, the token where it first stands
     ids: Ints  # by token; -1 where the token is no keyterm
     roles: Ints  # by token
     sizes: Ints  # by token: its characters in Chinese, its words in English
-    sentences: Ints  # by token; 0 is the title
+    sentences: Ints  # by token; 0 is its article's title
+    articles: Ints  # by token
+    starts: Ints  # the token where each article starts, and where the last one ends
+
+    @property
+    def keyterm_starts(self) -> Ints:
+        return self.firsts.searchsorted(self.starts)
+
+    def apart(self) -> "list[Keyterms]":
+        """Each article's, as if it were alone."""
+        keyterm_starts = self.keyterm_starts
+        ids = np.maximum(self.ids - keyterm_starts[self.articles], -1)
+        firsts = self.firsts - self.starts[self.articles[self.firsts]]
+        zeros, bounds = np.zeros_like(ids), np.diff(self.starts)[:, None] * [0, 1]
+        return [
+            Keyterms(
+                self.terms[first:last],
+                self.counts[first:last],
+                firsts[first:last],
+                ids[start:end],
+                self.roles[start:end],
+                self.sizes[start:end],
+                self.sentences[start:end],
+                zeros[start:end],
+                its_bounds,
+            )
+            for (start, end), (first, last), its_bounds in zip(
+                pairwise(self.starts.tolist()), pairwise(keyterm_starts.tolist()), bounds, strict=True
+            )
+        ]
 
 
-def select_keyterms(document: Document, *, adjectives: bool, verbs: bool) -> Keyterms:
-    """Nouns and names. `verbs` count only in Chinese, which builds its terms from them."""
-    size, is_chinese = len(document.words), document.language == "zh"
-    terms, by_word, characters, words = _FACTS.of(document).T
-    # A mention settles a token's role. Its own comes first, so is written last.
-    named = bytearray(size)
-    for mention in reversed(document.mentions):
-        named[mention.token] = _KIND_ROLES.get(mention.kind, NAME)
-    by_mention = np.frombuffer(named, np.uint8)
-    roles = _kept_roles(adjectives, verbs and is_chinese)[np.where(by_mention, by_mention, by_word)] * (
-        terms != 0
+def select_keyterms(*documents: Document, adjectives: bool, verbs: bool) -> Keyterms:
+    """Nouns and names, in one language. `verbs` count only in Chinese, which builds its terms from them."""
+    is_chinese = documents[0].language == "zh"
+    terms, by_word, characters, words = _FACTS.of(documents)
+    lengths = [len(document.words) for document in documents]
+    starts, articles = np.cumsum([0, *lengths]), np.arange(len(documents)).repeat(lengths)
+    # A mention settles a token's role.
+    tokens, mentions = own_mentions(documents)
+    by_word[tokens] = [_KIND_ROLES.get(mention.kind, NAME) for mention in mentions]
+    roles = _kept_roles(adjectives, verbs and is_chinese)[by_word] * (terms != 0)
+
+    first_of_term, is_keyterm = first_uses(terms + articles), roles >= ADJECTIVE
+    counts = np.bincount(first_of_term[is_keyterm], minlength=len(roles))
+    firsts = np.flatnonzero(counts > 0)
+    ids = np.where(is_keyterm, (counts > 0).cumsum()[first_of_term] - 1, -1)
+    all_terms = list(chain.from_iterable(document.terms for document in documents))
+    openings = [
+        start + opening
+        for document, start in zip(documents, starts.tolist(), strict=False)
+        for opening in document.sentence_starts[1:]
+        if opening < len(document.words)
+    ]
+    opened = np.bincount(np.array(openings, np.int64) + 1, minlength=len(roles) + 1).cumsum()
+    return Keyterms(
+        list(map(all_terms.__getitem__, firsts.tolist())),
+        counts[firsts],
+        firsts,
+        ids,
+        roles,
+        characters if is_chinese else words,
+        opened[1:] - opened[starts[:-1]].repeat(lengths),
+        articles,
+        starts,
     )
-    ids, counts, firsts = np.zeros((3, size), np.int64)
-    found = _number_keyterms(first_uses(terms), roles, ids, counts, firsts)
-    spelt = list(map(document.terms.__getitem__, firsts[:found].tolist()))
-    sentences = np.bincount(np.array(document.sentence_starts[1:], np.int64), minlength=size + 1).cumsum()
-    sizes = characters if is_chinese else words
-    return Keyterms(spelt, counts[:found], firsts[:found], ids, roles, sizes, sentences[:size])
 
 
-@njit(cache=True)
-def first_uses(hashes: Ints) -> Ints:
-    """For each token, the first with the same hash."""
-    firsts, slots = np.zeros(len(hashes), np.int64), np.zeros(3 * len(hashes), np.int64)
-    for token in range(len(hashes)):
-        slot = hashes[token] % len(slots)
-        while slots[slot] and hashes[slots[slot] - 1] != hashes[token]:
-            slot = slot + 1 if slot + 1 < len(slots) else 0
-        if not slots[slot]:
-            slots[slot] = token + 1
-        firsts[token] = slots[slot] - 1
-    return firsts
+def own_mentions(documents: Sequence[Document]) -> tuple[list[int], list[Mention]]:
+    """The tokens that name something, counted through all the documents, and what each names."""
+    tokens: list[int] = []
+    mentions: list[Mention] = []
+    start = 0
+    for document in documents:
+        own = document.own_mentions()
+        tokens += map(start.__add__, own)
+        mentions += own.values()
+        start += len(document.words)
+    return tokens, mentions
 
 
-@njit(cache=True)
-def _number_keyterms(first_of_term: Ints, roles: Ints, ids: Ints, counts: Ints, firsts: Ints) -> int:
-    """Fills the last three, and returns the number of keyterms."""
-    for token in range(len(ids)):
-        counts[first_of_term[token]] += roles[token] >= ADJECTIVE
-    found = 0
-    for token in range(len(ids)):
-        if counts[token]:
-            ids[token], counts[found], firsts[found] = found, counts[token], token
-            found += 1
-    # Backwards, so that a term's first token keeps its id for as long as the later ones need it.
-    for token in range(len(ids) - 1, -1, -1):
-        ids[token] = ids[first_of_term[token]] if roles[token] >= ADJECTIVE else -1
-    return found
+def first_uses(keys: Ints) -> Ints:
+    """For each key, where it first stands."""
+    order = keys.argsort()
+    ordered, is_new = keys[order], np.ones(len(keys), np.bool_)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    numbers = np.empty_like(order)
+    numbers[order] = is_new.cumsum()
+    return first_places(numbers)
+
+
+def first_places(numbers: Ints) -> Ints:
+    """`first_uses` with no sorting, for numbers that are not far above their count."""
+    firsts = np.full(numbers.max(initial=0) + 1, len(numbers))
+    np.minimum.at(firsts, numbers, np.arange(len(numbers)))
+    return firsts[numbers]
 
 
 @cache

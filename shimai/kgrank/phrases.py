@@ -1,11 +1,11 @@
 """Candidate phrases (§6.2): the chains of keyterms, and their parts."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from shimai.kgrank.keyterms import ADJECTIVE, PERSON, Flags, Ints, Keyterms
+from shimai.kgrank.keyterms import ADJECTIVE, PERSON, Flags, Ints, Keyterms, first_places, first_uses
 from shimai.text.document import Document
 
 # Tokens in a phrase. A longer chain is a clause or a list.
@@ -13,14 +13,16 @@ LONGEST = 5
 
 
 class Phrases(NamedTuple):
-    """Every distinct run of tokens within a chain. All fields but the last run in parallel."""
+    """Distinct runs of tokens, in order of first use. The fields run in parallel."""
 
     starts: Ints  # the token where it first stands
     lengths: Ints
     counts: Ints
     wholes: Ints  # the times that it is a whole chain
     shown: Ints  # the token where it is first spelled well, or else last stands
-    at_token: Ints  # (tokens, lengths): the phrase that starts there, or -1
+
+    def only(self, chosen: Ints | slice) -> "Phrases":
+        return Phrases(*[field[chosen] for field in self])
 
 
 def candidate_phrases(document: Document, keyterms: Keyterms, *, split_at_people: bool) -> Phrases:
@@ -34,57 +36,67 @@ def candidate_phrases(document: Document, keyterms: Keyterms, *, split_at_people
         joins[:-1] &= roles != PERSON
     # Headlines abbreviate (粤 for 广东) or capitalise, and English tags mistake a noun for an adjective.
     poor = keyterms.sizes == 1 if document.language == "zh" else (sentences == 0) | (roles == ADJECTIVE)
-    return count_phrases(ids, joins, poor)
+    return count_phrases(ids, joins, poor)[0]
 
 
-def count_phrases(pieces: Ints, joins: Flags, poor: Flags, longest: int = LONGEST) -> Phrases:
-    """All by token: its id or -1, whether it is tied to the one before, and whether it is poorly spelled.
+def count_phrases(pieces: Ints, joins: Flags, poor: Flags, longest: int = LONGEST) -> tuple[Phrases, Ints]:
+    """Every run within a chain; and, as (tokens, lengths), the one that starts at each token, or -1.
 
+    All by token: its id or -1, whether it is tied to the one before, and whether it is poorly spelled.
     `joins` has one more value, which is False.
     """
-    most = len(pieces) + (longest - 1) * int(np.count_nonzero(joins))
-    table = np.zeros((len(Phrases._fields) - 1, most), np.int64)
-    slots = np.zeros((2, 2 << most.bit_length()), np.int64)
-    at_token = np.full((len(pieces), longest), -1)
-    found = _count_phrases(pieces, joins, poor, table, slots, at_token)
-    starts, lengths, counts, wholes, shown = table[:, :found]
-    return Phrases(starts, lengths, counts, wholes, shown, at_token)
+    size = len(pieces)
+    stands, again, origins = _repeats(pieces, joins, longest)
+    stands[again] = False
+    places = np.flatnonzero(stands)
+    at_token = np.full(size * longest, -1)
+    at_token[places] = np.arange(len(places))
+    at_token[again] = repeated = at_token[origins]
+
+    starts, later = places // longest, again // longest
+    lengths = places - starts * longest + 1
+    counts, wholes = np.ones_like(starts), (~(joins[starts] | joins[starts + lengths])).astype(np.int64)
+    np.add.at(counts, repeated, 1)
+    np.add.at(wholes, repeated[~(joins[later] | joins[later + lengths[repeated]])], 1)
+    shown, needs_better = starts.copy(), poor[starts[repeated]]
+    repeated, later = repeated[needs_better], later[needs_better]
+    np.maximum.at(shown, repeated, later)
+    np.minimum.at(shown, repeated[~poor[later]], later[~poor[later]])
+    return Phrases(starts, lengths, counts, wholes, shown), at_token.reshape(size, longest)
 
 
-def phrase_text(document: Document, phrases: Phrases, phrase: int) -> str:
-    start = phrases.shown.item(phrase)
-    text, *rest = document.words[start : start + phrases.lengths.item(phrase)]
-    for word in rest:
+def _repeats(pieces: Ints, joins: Flags, longest: int) -> tuple[Flags, Ints, Ints]:
+    """Whether a run stands at each place, the places of those that stood before, and where they first did.
+
+    A place is token * longest + length - 1.
+    """
+    size = len(pieces)
+    stands = np.zeros((size, longest), np.bool_)
+    stands[:, 0] = pieces >= 0
+    for extra in range(1, min(longest, size)):
+        stands[:-extra, extra] = stands[:-extra, extra - 1] & joins[extra:-1]
+    again, origins = [], []
+    starts = np.flatnonzero(pieces >= 0)
+    firsts = starts[first_places(pieces[starts])]
+    for extra in range(longest):
+        if extra:
+            # Only a run that recurs can begin a longer one that does, and few do.
+            goes_on = (np.bincount(firsts)[firsts] > 1) & joins[starts + extra]
+            starts, firsts = starts[goes_on], firsts[goes_on]
+            firsts = starts[first_uses(firsts << 32 | pieces[starts + extra])]
+        is_again = np.flatnonzero(firsts != starts)
+        again.append(starts[is_again] * longest + extra)
+        origins.append(firsts[is_again] * longest + extra)
+    return stands.ravel(), np.concatenate(again), np.concatenate(origins)
+
+
+def phrase_text(document: Document, start: int, length: int) -> str:
+    text = document.words[start]
+    for word in document.words[start + 1 : start + length]:
         seam = text[-1] + word[0]
         text += " " + word if document.language == "en" or (seam.isascii() and seam.isalnum()) else word
     return text
 
 
-@njit(cache=True)
-def _count_phrases(pieces: Ints, joins: Flags, poor: Flags, table: Ints, slots: Ints, at_token: Ints) -> int:
-    """A trie of phrases, kept in the open hash table `slots`: (phrase so far, next piece) to phrase.
-
-    `table` has a row for each field of Phrases.
-    """
-    found, mask = 0, slots.shape[1] - 1
-    for start in range(len(pieces)):
-        if pieces[start] < 0:
-            continue
-        phrase = -1
-        for end in range(start, start + at_token.shape[1]):
-            key = ((phrase + 2) << 32) + pieces[end]
-            slot = ((phrase * 40503 + pieces[end]) * 2654435761 >> 8) & mask
-            while slots[0, slot] != 0 and slots[0, slot] != key:
-                slot = (slot + 1) & mask
-            if slots[0, slot] == 0:
-                slots[0, slot], slots[1, slot] = key, found
-                table[0, found], table[1, found] = start, end - start + 1
-                found += 1
-            phrase = at_token[start, end - start] = slots[1, slot]
-            if table[2, phrase] == 0 or poor[table[4, phrase]]:
-                table[4, phrase] = start
-            table[2, phrase] += 1
-            if not joins[end + 1]:
-                table[3, phrase] += not joins[start]
-                break
-    return found
+def phrase_texts(document: Document, phrases: Phrases) -> list[str]:
+    return list(map(partial(phrase_text, document), phrases.shown.tolist(), phrases.lengths.tolist()))

@@ -45,7 +45,7 @@ class Aliases:
         """With one name in all the mentions of an entity."""
         words = document.words
         shorts = self._full_of.keys() & words
-        spelt_out = list(self._spelt_out(words)) if self._full_names else []
+        spelt_out = list(self._spelt_out(document)) if self._full_names else []
         if not (shorts or spelt_out or self._is_imported):
             return document
         own = document.own_mentions()
@@ -64,10 +64,10 @@ class Aliases:
         added = [mention for mention in spelt_out if mention.token not in found]
         return replace(document, mentions=sorted([*found.values(), *kept, *added], key=lambda m: m.token))
 
-    def _spelt_out(self, words: list[str]) -> Iterator[Mention]:
+    def _spelt_out(self, document: Document) -> Iterator[Mention]:
         """At the first token of each full name."""
-        if matches := self._matcher.find_matches_as_indexes("".join(words)):
-            ends = list(accumulate(map(len, words)))
+        if matches := self._matcher.find_matches_as_indexes(document.joined):
+            ends = list(accumulate(map(len, document.words)))
             for index, start, _ in matches:
                 name = self._full_names[index]
                 yield Mention(bisect_right(ends, start), name, self._kind_of(name))

@@ -32,7 +32,7 @@ class Mention(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True, kw_only=True):
-    """`words`, `terms` and `tags` run in parallel. A name is one token; white space is none."""
+    """`words`, `terms` and `tokens` run in parallel. A name is one token; white space is none."""
 
     language: Language
     headline: str  # the title without a site's suffix; the first sentence when there is no title
@@ -40,12 +40,17 @@ class Document(Struct, frozen=True, kw_only=True):
     credited_outlet: str  # the agency in the dateline, or ""
     words: list[str]  # normalised, with letter case and punctuation kept
     terms: list[str]  # the form that a word is counted under; "" for stop words and punctuation
-    tags: list[str]  # jieba's tag set, for English too
+    joined: str  # the words with nothing between
     sentence_starts: list[int]  # sentence 0 is the title, and is empty when there is none
     mentions: list[Mention]
     search_text: str  # the terms of the frozen search segmenter, joined by spaces
     spelling: "Spelling"  # the text before simplifying
     tokens: "TokenRows"  # one for each word
+
+    @property
+    def tags(self) -> list[str]:
+        """jieba's tag set, for English too."""
+        return [token.tag for token in self.tokens]
 
     def own_mentions(self) -> dict[int, Mention]:
         """By token, without those of the places inside its name."""

@@ -12,7 +12,6 @@ from shimai.text.tokens import Span, Token
 _COLUMNS = {
     "word": object,
     "term": object,
-    "tag": object,
     "mask": object,
     "search_terms": object,
     "loose": object,
@@ -38,7 +37,6 @@ class TokenTable:
         self.tokens.append(token)
         columns["word"][row] = token.word
         columns["term"][row] = token.term
-        columns["tag"][row] = token.tag
         columns["mask"][row] = mask
         columns["search_terms"][row] = search_terms
         columns["loose"][row] = loose

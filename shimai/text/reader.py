@@ -166,20 +166,21 @@ def _clean(title: str, content: str, stock: AhoCorasick | None) -> _Cleaned:
 
 
 def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document:
-    words = passage.without_white_space()
+    tokens = passage.without_white_space()
+    words = tokens.column("word").tolist()
     return Document(
         language=cleaned.language,
         headline=cleaned.headline,
         lead=cleaned.lead,
         credited_outlet=cleaned.outlet,
-        words=words.column("word").tolist(),
-        terms=words.column("term").tolist(),
-        tags=words.column("tag").tolist(),
+        words=words,
+        terms=tokens.column("term").tolist(),
+        joined="".join(words),
         sentence_starts=_sentence_starts(passage.shape),
-        mentions=mentions_in(words),
+        mentions=mentions_in(tokens),
         search_text=search_text,
         spelling=cleaned.spelling,
-        tokens=TokenRows(words.table.tokens, words.indices),
+        tokens=TokenRows(tokens.table.tokens, tokens.indices),
     )
 
 

@@ -1,6 +1,7 @@
-"""Numbers that are worked out once for each token of a table, and then read for a whole document at once."""
+"""Numbers that are worked out once for each token of a table, and then read for many documents at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from threading import Lock
 from typing import Any
 
@@ -18,9 +19,13 @@ class TokenFacts:
         self._values = np.zeros((0, width), kind)
         self._is_known = np.zeros(0, np.bool_)
 
-    def of(self, document: Document) -> NDArray[Any]:
-        """A row for each word."""
-        table, rows = document.tokens.table, document.tokens.rows
+    def of(self, documents: Sequence[Document]) -> NDArray[Any]:
+        """A row for each fact, and a column for each word of the documents."""
+        runs = (list(run) for _, run in groupby((each.tokens for each in documents), lambda t: id(t.table)))
+        found = [self._at(run[0].table, np.concatenate([each.rows for each in run])) for run in runs]
+        return np.ascontiguousarray(np.concatenate(found).T)
+
+    def _at(self, table: list[Token], rows: NDArray[np.int64]) -> NDArray[Any]:
         with self._lock:
             if table is not self._table:
                 self._table, self._is_known = table, self._is_known[:0]

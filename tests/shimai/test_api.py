@@ -103,7 +103,7 @@ def python(code, **environment):
 
 
 def test_importing_the_package_loads_nothing_heavy():
-    assert python("import shimai, sys; print({'numpy', 'numba', 'rjieba'} & set(sys.modules))") == b"set()\n"
+    assert python("import shimai, sys; print({'numpy', 'rjieba'} & set(sys.modules))") == b"set()\n"
 
 
 def test_results_do_not_depend_on_the_hash_seed():

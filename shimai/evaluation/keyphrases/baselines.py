@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from shimai.kgrank.keyterm_graph import WINDOW, KeytermGraph, co_occurrences
 from shimai.kgrank.keyterms import Floats, Ints, Keyterms, select_keyterms
 from shimai.kgrank.pagerank import personalised_pagerank
-from shimai.kgrank.phrases import Phrases, candidate_phrases, phrase_text
+from shimai.kgrank.phrases import Phrases, candidate_phrases, phrase_texts
 from shimai.kgrank.scoring import keyterm_sums, noun_phrases
 from shimai.text.document import Document
 
@@ -33,11 +33,8 @@ class Candidates(NamedTuple):
 
     def best(self, scores: Floats, top: int) -> list[str]:
         scores = scores * noun_phrases(self.keyterms, self.phrases)
-        return [
-            phrase_text(self.document, self.phrases, phrase)
-            for phrase in np.argsort(-scores, kind="stable")[:top]
-            if scores[phrase] > 0
-        ]
+        best = np.argsort(-scores, kind="stable")[:top]
+        return phrase_texts(self.document, self.phrases.only(best[scores[best] > 0]))
 
 
 def tf_idf(article: Candidates, idf: Callable[[str], float]) -> Floats:
@@ -58,11 +55,11 @@ def expand_rank(article: Candidates, neighbours: Sequence[tuple[Candidates, floa
     sources, targets, weights = [], [], []
     for member, likeness in [(article, 1.0), *neighbours]:
         numbers = np.array([nodes.setdefault(term, len(nodes)) for term in member.keyterms.terms], np.int64)
-        ones, others = co_occurrences(member.keyterms.ids, WINDOW)
+        ones, others = co_occurrences(member.keyterms, WINDOW)
         sources.append(numbers[ones])
         targets.append(numbers[others])
         weights.append(np.full(len(ones), likeness))
-    graph = KeytermGraph(len(nodes), *map(np.concatenate, (sources, targets, weights)))
+    graph = KeytermGraph(np.zeros(len(nodes), np.int64), *map(np.concatenate, (sources, targets, weights)))
     return article.sums(personalised_pagerank(graph, np.ones(len(nodes)))[: len(article.keyterms.terms)])
 
 

@@ -31,7 +31,7 @@ def exemplar_scores(article: Candidates, relatedness: Relatedness) -> Floats:
     np.fill_diagonal(related, 0)
     _, directions = spectrum(related + np.eye(len(chosen)) * 1e-6)
     count = max(len(chosen) // TERMS_PER_CLUSTER, 1)
-    labels = kmeans(np.ascontiguousarray(directions[:, :count]), count)
+    labels = kmeans(directions[:, :count], count)
     weights = np.zeros(len(keyterms.terms))
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
@@ -42,7 +42,7 @@ def exemplar_scores(article: Candidates, relatedness: Relatedness) -> Floats:
 
 def co_occurrence_relatedness(keyterms: Keyterms, chosen: Ints) -> Floats:
     rows = rows_of(keyterms, chosen)
-    sources, targets = co_occurrences(keyterms.ids, WINDOW)
+    sources, targets = co_occurrences(keyterms, WINDOW)
     counts = np.zeros((len(chosen) + 1, len(chosen) + 1))
     np.add.at(counts, (rows[sources], rows[targets]), 1)
     return np.asarray((counts + counts.T)[:-1, :-1])

@@ -1,353 +1,206 @@
 """What is known of each candidate phrase, as numbers that name no word."""
 
-from math import log, log1p, sqrt
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from shimai.kgrank.chinese.runs import ANYWHERE, CLASSES, NOT_LAST, NOUN_LIKE, Tokens
-from shimai.kgrank.keyterms import Floats, Ints
+from shimai.kgrank.chinese.candidates import (
+    MOST_CHARACTERS,
+    NAME_END,
+    NOUN_LIKE_END,
+    OPENING_QUOTE,
+    Text,
+    running_sums,
+    tokens_in,
+)
+from shimai.kgrank.chinese.runs import CLASSES, LONGEST_RUN
+from shimai.kgrank.keyterms import Flags, Floats, Ints, Keyterms
 from shimai.kgrank.phrases import Phrases
 from shimai.networks import Matrix
+from shimai.text.document import Document
 
-MOST_CHARACTERS = 16
-# In a text of fewer tokens, a noun phrase need not recur to count.
-SHORT_TEXT = 150
 # Where a phrase that only the title has is taken to stand in the body, in tokens.
 FAR = 500
 
-
-class Figures(NamedTuple):
-    """Each is named after the part of the score that it counts towards. Counts are logarithms."""
-
-    frequency: float
-    frequency_once: float
-    frequency_in_body: float
-    frequency_of_first: float
-    frequency_of_last: float
-    frequency_of_words: float
-    frequency_to_commonest: float
-    frequency_tokens_read: float
-    frequency_spread: float
-    position: float
-    position_share: float
-    position_sentence: float
-    position_in_body: float
-    position_of_words: float
-    position_in_lead: float
-    position_in_opening: float
-    headline: float
-    headline_spells_it: float
-    headline_share_of_words: float
-    headline_share_of_characters: float
-    headline_has_first: float
-    headline_has_last: float
-    headline_position: float
-    headline_and_body: float
-    pagerank: float
-    pagerank_highest: float
-    pagerank_lowest: float
-    rarity_of_first: float
-    rarity_of_last: float
-    rarity_highest: float
-    rarity_lowest: float
-    wholeness: float
-    wholeness_share: float
-    wholeness_opens: float
-    wholeness_closes: float
-    wholeness_bound_before: float
-    wholeness_bound_after: float
-    wholeness_variety_before: float
-    wholeness_variety_after: float
-    wholeness_share_of_first: float
-    wholeness_share_of_last: float
-    wholeness_share_of_rarest: float
-    wholeness_quoted: float
-    wholeness_bracketed: float
-    form_tokens: float
-    form_characters: float
-    form_two_characters: float
-    form_four_characters: float
-    form_length_of_first: float
-    form_length_of_last: float
-    form_names: float
-    form_loose_middle: float
-    form_depth: float
-
-
+# Each figure is named after the part of the score that it counts towards. Counts are logarithms.
+_FIGURES = {
+    "frequency": ",once,in body,of first,of last,of words,to commonest,tokens read,spread",
+    "position": ",share,sentence,in body,of words,in lead,in opening",
+    "headline": ",spells it,share of words,share of characters,has first,has last,position,and body",
+    "pagerank": ",highest,lowest",
+    "rarity": "of first,of last,highest,lowest",
+    "wholeness": ",share,opens,closes,bound before,bound after,variety before,variety after,share of first,"
+    "share of last,share of rarest,quoted,bracketed",
+    "form": "tokens,characters,two characters,four characters,length of first,length of last,names,"
+    "loose middle,depth",
+}
+# Each has a column for every class.
 _ROLES = ("form only", "form first", "form last", "wholeness before", "wholeness after")
 NAMES = (
-    *(name.replace("_", " ") for name in Figures._fields),
+    *(f"{part} {name}".strip() for part, names in _FIGURES.items() for name in names.split(",")),
     *(f"{role} {name}" for role in _ROLES for name in CLASSES),
 )
+_COLUMNS = {name: column for column, name in enumerate(NAMES)}
+
+Figures = dict[str, NDArray[Any]]
 
 
-class _Classes(NamedTuple):
-    """An argument to the kernels, because numba's cache would keep the old values of another file's."""
+def evidence_on(
+    documents: Sequence[Document], keyterms: Keyterms, ranks: Floats, idf: Floats
+) -> tuple[Phrases, Matrix]:
+    """The runs that are worth judging, and a row of NAMES for each. `ranks` and `idf` are by keyterm."""
+    text = Text(documents, keyterms)
+    judged = text.worth_judging()
+    phrases = text.runs.only(judged)
+    uses = _Uses(text, judged)
+    figures = _figures(text, phrases, uses) | _weights(text, phrases, ranks, idf)
+    columns = np.zeros((len(NAMES), len(judged)), np.float32)
+    for name, values in figures.items():
+        columns[_COLUMNS[name]] = values
 
-    size: int = len(CLASSES)
-    names_end: int = CLASSES.index("noun")
-    nouns_end: int = CLASSES.index("adjective")
-    noun_like_end: int = len(NOUN_LIKE)
-    last_end: int = len(ANYWHERE)
-    first_end: int = len(ANYWHERE) + len(NOT_LAST)
-    opening_quote: int = CLASSES.index("opening quote")
-    closing_quote: int = CLASSES.index("closing quote")
-    title_mark: int = CLASSES.index("title mark")
-    bracket: int = CLASSES.index("bracket")
+    def add(role: str, classes: Ints, rows: Ints, values: NDArray[Any]) -> None:
+        places = (_COLUMNS[f"{role} {CLASSES[0]}"] + classes) * len(judged) + rows
+        np.add.at(columns.reshape(-1), places, values.astype(np.float32))
 
-
-_CLASSES = _Classes()
-
-# Columns of what is gathered over a phrase's uses. The last three have one for each side: before, after.
-_LAST, _IN_BODY, _IN_LEAD, _IN_OPENING, _WHOLE, _QUOTED, _BRACKETED, _FREE, _, _BOUND, _, _VARIETY, _ = range(
-    13
-)
-# Columns of what is known of each token.
-_COUNT, _FIRST, _ECHOED, _CHARACTERS_ECHOED, _IN_BRACKETS = range(5)
-
-
-def evidence_on(tokens: Tokens, runs: Phrases, ranks: Floats) -> tuple[Ints, Matrix]:
-    """The runs that are worth judging, and a row of NAMES for each. `ranks` are by token."""
-    judged, rows = _evidence_on(tokens, runs, ranks, _CLASSES, len(Figures._fields), len(NAMES))
-    return judged, rows
+    rows, is_word, classes = np.arange(len(judged)), phrases.lengths == 1, text.tokens.classes
+    add("form only", classes[phrases.shown], rows, is_word)
+    add("form first", classes[phrases.shown], rows, ~is_word)
+    add("form last", classes[phrases.shown + phrases.lengths - 1], rows, ~is_word)
+    share = 1 / phrases.counts[uses.rows]
+    add("wholeness before", uses.before, uses.rows, share)
+    add("wholeness after", uses.after, uses.rows, share)
+    return phrases, columns.T
 
 
-@njit(cache=True)
-def _evidence_on(
-    tokens: Tokens, runs: Phrases, ranks: Floats, classes: _Classes, figures: int, width: int
-) -> tuple[Ints, Matrix]:
-    """One call, since handing over the tuples costs more than most of the steps."""
-    words = _word_facts(tokens, classes)
-    uses = _uses(tokens, runs, words, classes)
-    judged = _judged(tokens, runs, words, uses, classes)
-    rows = np.zeros((len(judged), width), np.float32)
-    _write_figures(tokens, runs, words, uses, ranks, judged, classes, rows)
-    _write_classes(tokens, runs, judged, classes, rows[:, figures:])
-    return judged, rows
+class _Uses:
+    """Every place where one of the judged runs stands."""
+
+    def __init__(self, text: Text, judged: Ints) -> None:
+        self._text, self._count = text, len(judged)
+        row_of = np.full(len(text.runs.starts) + 1, -1)
+        row_of[judged] = np.arange(len(judged))
+        rows = row_of[text.at_token.reshape(-1)]
+        self._places = np.flatnonzero(rows >= 0)
+        self.rows, self.starts = rows[self._places], self._places // LONGEST_RUN
+        self._extras = self._places - self.starts * LONGEST_RUN
+        self.lasts = self.starts + self._extras
+        self.before, self.after = text.tokens.before[self.starts], text.tokens.after[self.lasts]
+
+    def total(self, values: NDArray[Any]) -> Floats:
+        return np.asarray(np.bincount(self.rows, values, self._count), np.float64)
+
+    def highest(self, values: Ints) -> Ints:
+        found = np.zeros(self._count, np.int64)
+        np.maximum.at(found, self.rows, values)
+        return found
+
+    def company(self, *, before: bool) -> tuple[Ints, Floats]:
+        """On one side: the count of a run's commonest neighbour, if that recurs; and how many it has."""
+        runs, neighbours = self._text.runs, self.before if before else self.after
+        places = self._places + 1 - LONGEST_RUN * before
+        is_word = (neighbours < OPENING_QUOTE) & (self._extras + 1 < LONGEST_RUN)
+        longer = np.where(is_word, self._text.at_token.take(places, mode="clip"), -1)
+        counts, is_new = runs.counts[longer] * (longer >= 0), runs.starts[longer] == self.starts - before
+        return self.highest(counts * (counts > 1)), self.total((longer < 0) | is_new)
 
 
-@njit(cache=True)
-def _word_facts(tokens: Tokens, classes: _Classes) -> Ints:
-    size, bounds = len(tokens.pieces), tokens.bounds
-    by_piece, words = np.zeros((2 * size, 2), np.int64), np.zeros((size, 5), np.int64)
-    for token in range(size - 1, -1, -1):
-        by_piece[tokens.pieces[token], 0] += 1
-        by_piece[tokens.pieces[token], 1] = token
-    title_end, bracketed = bounds[_title_length(tokens)], 0
-    for token in range(size):
-        count, first = by_piece[tokens.pieces[token], 0], by_piece[tokens.pieces[token], 1]
-        start, end, found = bounds[token], bounds[token + 1], 0
-        for at in range(start, end):
-            found += _is_in_title(tokens.characters, at, at + 1, title_end)
-        is_spelt = found == end - start and _is_in_title(tokens.characters, start, end, title_end)
-        if token and tokens.sentences[token] != tokens.sentences[token - 1]:
-            bracketed = 0
-        bracketed ^= tokens.classes[token] == classes.bracket
-        words[token, _COUNT], words[token, _FIRST], words[token, _IN_BRACKETS] = count, first, bracketed
-        words[token, _ECHOED], words[token, _CHARACTERS_ECHOED] = (
-            is_spelt or tokens.sentences[first] == 0,
-            found,
-        )
-    return words
+def _figures(text: Text, phrases: Phrases, uses: _Uses) -> Figures:
+    keyterms, classes = text.keyterms, text.tokens.classes
+    first, length, count = phrases.shown, phrases.lengths, phrases.counts
+    last, end, article = first + length - 1, first + length, keyterms.articles[first]
+    opens_at, size, title_length = keyterms.starts[article], text.sizes[article], text.title_lengths[article]
+    origin, sentence = phrases.starts - opens_at, keyterms.sentences[phrases.starts]
+
+    def total(running: Ints) -> Ints:
+        return np.asarray(running[end] - running[first])
+
+    characters, in_title = total(text.bounds), sentence == 0
+    is_spelt = in_title | text.is_in_title(first, end)
+    commonest = np.ones(len(text.sizes), np.int64)
+    np.maximum.at(commonest, keyterms.articles, text.counts * text.tokens.has_term)
+    tokens, is_inside = tokens_in(phrases), np.arange(LONGEST_RUN)[:, None] < length
+    counts, is_loose = text.counts[tokens], classes >= NOUN_LIKE_END
+    places = (text.firsts[tokens] - opens_at + 1).astype(np.float32)
+
+    sentences = keyterms.sentences[uses.starts]
+    from_the_end = uses.highest((len(classes) - uses.starts) * (sentences > 0))
+    in_body = np.maximum(len(classes) - from_the_end - opens_at + 1 - title_length, 1)
+    whole = uses.total(np.minimum(uses.before, uses.after) >= NOUN_LIKE_END)
+    (bound_before, before), (bound_after, after) = uses.company(before=True), uses.company(before=False)
+    return {
+        "frequency": np.log(count),
+        "frequency once": count == 1,
+        "frequency in body": np.log(count + 1 - in_title),
+        "frequency of first": np.log(counts[0]),
+        "frequency of last": np.log(counts[-1]),
+        "frequency of words": _mean(np.log(counts.astype(np.float32)), is_inside, length),
+        "frequency to commonest": np.minimum(count / commonest[article], 1),
+        "frequency tokens read": np.log(size),
+        "frequency spread": (uses.highest(uses.starts) - phrases.starts) / size,
+        "position": np.log(origin + 1),
+        "position share": origin / size,
+        "position sentence": np.log(sentence + 1),
+        "position in body": np.log(np.where(from_the_end, in_body, FAR)),
+        "position of words": _mean(np.log(places), is_inside, length),
+        "position in lead": uses.total(sentences == 1) > 0,
+        "position in opening": uses.total((sentences == 1) | (sentences == 2)) > 0,
+        "headline": in_title,
+        "headline spells it": is_spelt,
+        "headline share of words": total(text.words_echoed) / characters,
+        "headline share of characters": total(text.characters_echoed) / characters,
+        "headline has first": text.is_echoed[first],
+        "headline has last": text.is_echoed[last],
+        "headline position": np.minimum(in_title * origin / np.maximum(title_length, 1), 1),
+        "headline and body": is_spelt & (from_the_end > 0),
+        "wholeness": np.log(whole + 1),
+        "wholeness share": whole / count,
+        "wholeness opens": np.log(uses.total(uses.before >= NOUN_LIKE_END) + 1),
+        "wholeness closes": np.log(uses.total(uses.after >= NOUN_LIKE_END) + 1),
+        "wholeness bound before": bound_before / count,
+        "wholeness bound after": bound_after / count,
+        "wholeness variety before": np.log(before + 1),
+        "wholeness variety after": np.log(after + 1),
+        "wholeness share of first": count / counts[0],
+        "wholeness share of last": count / counts[-1],
+        "wholeness share of rarest": count / counts.min(axis=0),
+        "wholeness quoted": uses.total(text.is_quoted(uses.starts, uses.lasts)) / count,
+        "wholeness bracketed": uses.total(text.in_brackets[uses.starts]) / count,
+        "form tokens": length,
+        "form characters": np.minimum(characters, MOST_CHARACTERS),
+        "form two characters": characters == 2,
+        "form four characters": characters == 4,
+        "form length of first": np.minimum(keyterms.sizes[first], 6),
+        "form length of last": np.minimum(keyterms.sizes[last], 6),
+        "form names": total(running_sums(classes < NAME_END)) * (length > 1),
+        "form loose middle": (total(running_sums(is_loose)) - is_loose[first] - is_loose[last])
+        * (length > 1),
+        "form depth": text.tokens.depths[first] * (length == 1),
+    }
 
 
-@njit(cache=True)
-def _title_length(tokens: Tokens) -> int:
-    length = 0
-    while length < min(len(tokens.sentences), 100) and tokens.sentences[length] == 0:
-        length += 1
-    return length
+def _weights(text: Text, phrases: Phrases, ranks: Floats, idf: Floats) -> Figures:
+    """A token that is no keyterm has neither."""
+    keyterms, tokens = text.keyterms, tokens_in(phrases)
+    articles, best = keyterms.articles[keyterms.firsts], np.zeros(len(text.sizes))
+    np.maximum.at(best, articles, ranks)
+    ranked, rarities = (
+        np.append(values, 0).astype(np.float32)[keyterms.ids][tokens]
+        for values in (ranks / best[articles], idf)
+    )
+    return {
+        "pagerank": np.sqrt(
+            _mean(ranked, np.arange(LONGEST_RUN)[:, None] < phrases.lengths, phrases.lengths)
+        ),
+        "pagerank highest": np.sqrt(ranked.max(axis=0)),
+        "pagerank lowest": np.sqrt(ranked.min(axis=0)),
+        "rarity of first": rarities[0],
+        "rarity of last": rarities[-1],
+        "rarity highest": rarities.max(axis=0),
+        "rarity lowest": rarities.min(axis=0),
+    }
 
 
-@njit(cache=True)
-def _is_in_title(characters: NDArray[np.uint32], start: int, end: int, title_end: int) -> bool:
-    for origin in range(title_end - (end - start) + 1):
-        at = 0
-        while start + at < end and characters[origin + at] == characters[start + at]:
-            at += 1
-        if start + at == end:
-            return True
-    return False
-
-
-@njit(cache=True)
-def _uses(tokens: Tokens, runs: Phrases, words: Ints, classes: _Classes) -> Ints:
-    uses = np.zeros((len(runs.starts), _VARIETY + 2), np.int64)
-    longest = runs.at_token.shape[1]
-    for start in range(len(runs.at_token)):
-        sentence, before = tokens.sentences[start], tokens.before[start]
-        for extra in range(longest):
-            run = runs.at_token[start, extra]
-            if run < 0:
-                break
-            after = tokens.after[start + extra]
-            uses[run, _LAST] = start
-            if sentence and not uses[run, _IN_BODY]:
-                uses[run, _IN_BODY] = start + 1
-            uses[run, _IN_LEAD] |= sentence == 1
-            uses[run, _IN_OPENING] |= 1 <= sentence <= 2
-            uses[run, _WHOLE] += min(before, after) >= classes.noun_like_end
-            is_quoted = before == classes.opening_quote and after == classes.closing_quote
-            uses[run, _QUOTED] += is_quoted or before == after == classes.title_mark
-            uses[run, _BRACKETED] += words[start, _IN_BRACKETS]
-            for side in range(2):
-                neighbour, origin = (after, start) if side else (before, start - 1)
-                is_word = neighbour < classes.opening_quote and extra + 1 < longest
-                longer = runs.at_token[origin, extra + 1] if is_word else -1
-                uses[run, _FREE + side] += neighbour >= classes.noun_like_end
-                uses[run, _VARIETY + side] += longer < 0 or runs.starts[longer] == origin
-                if longer >= 0 and runs.counts[longer] > max(uses[run, _BOUND + side], 1):
-                    uses[run, _BOUND + side] = runs.counts[longer]
-    return uses
-
-
-@njit(cache=True)
-def _judged(tokens: Tokens, runs: Phrases, words: Ints, uses: Ints, classes: _Classes) -> Ints:
-    """Well formed, and with something to show: most runs stand once, deep in the text and inside others."""
-    judged, found = np.zeros(len(runs.starts), np.int64), 0
-    for run in range(len(runs.starts)):
-        start, length = runs.shown[run], runs.lengths[run]
-        first, last = tokens.classes[start], tokens.classes[start + length - 1]
-        size = tokens.bounds[start + length] - tokens.bounds[start]
-        if first >= classes.first_end or last >= classes.last_end or size < 2:
-            continue
-        terms = quotes = echoed = nouns = 0
-        for token in range(start, start + length):
-            terms += tokens.has_term[token]
-            echoed += words[token, _ECHOED] * (tokens.bounds[token + 1] - tokens.bounds[token])
-            nouns += tokens.classes[token] < classes.noun_like_end
-            quotes += tokens.classes[token] == classes.opening_quote
-            quotes -= (tokens.classes[token] == classes.closing_quote) * (1 if quotes else length)
-        is_whole, is_quoted = uses[run, _WHOLE] > 0, uses[run, _QUOTED] > 0
-        is_noun_phrase = nouns == length and last < classes.nouns_end and (length == 1 or is_whole)
-        if runs.counts[run] > 1 or tokens.sentences[runs.starts[run]] == 0 or is_quoted:
-            shows = True
-        elif uses[run, _IN_OPENING] or 2 * echoed > size:
-            shows = last < classes.noun_like_end and (length < 3 or is_whole)
-        else:
-            shows = is_noun_phrase and (len(words) < SHORT_TEXT or (length == 1 and last < classes.names_end))
-        if shows and (terms > 0 or is_quoted) and not quotes and (length == 1 or size <= MOST_CHARACTERS):
-            judged[found] = run
-            found += 1
-    return judged[:found]
-
-
-@njit(cache=True)
-def _write_figures(
-    tokens: Tokens,
-    runs: Phrases,
-    words: Ints,
-    uses: Ints,
-    ranks: Floats,
-    judged: Ints,
-    classes: _Classes,
-    rows: Matrix,
-) -> None:
-    size, title_length, bounds = len(words), _title_length(tokens), tokens.bounds
-    commonest = 1
-    for token in range(size):
-        commonest = max(commonest, words[token, _COUNT] * tokens.has_term[token])
-    for row in range(len(judged)):
-        run = judged[row]
-        origin, length, count, use = runs.starts[run], runs.lengths[run], runs.counts[run], uses[run]
-        first = runs.shown[run]
-        last = first + length - 1
-        characters, in_title = bounds[last + 1] - bounds[first], int(tokens.sentences[origin] == 0)
-        counts = places = rank = echoed = characters_echoed = names = loose = top_rank = top_idf = 0.0
-        low_rank, low_idf, fewest = 1.0, tokens.idf[first], size
-        for token in range(first, last + 1):
-            counts += log(words[token, _COUNT])
-            places += log(words[token, _FIRST] + 1)
-            echoed += words[token, _ECHOED] * (bounds[token + 1] - bounds[token])
-            characters_echoed += words[token, _CHARACTERS_ECHOED]
-            names += tokens.classes[token] < classes.names_end
-            loose += first < token < last and tokens.classes[token] >= classes.noun_like_end
-            rank += ranks[token]
-            top_rank, low_rank = max(top_rank, ranks[token]), min(low_rank, ranks[token])
-            top_idf, low_idf = max(top_idf, tokens.idf[token]), min(low_idf, tokens.idf[token])
-            fewest = min(fewest, words[token, _COUNT])
-        is_spelt = in_title > 0 or (
-            characters_echoed == characters
-            and _is_in_title(tokens.characters, bounds[first], bounds[last + 1], bounds[title_length])
-        )
-        in_body = max(use[_IN_BODY] - title_length, 1) if use[_IN_BODY] else FAR
-        figures = Figures(
-            frequency=log(count),
-            frequency_once=1.0 * (count == 1),
-            frequency_in_body=log(count + 1 - in_title),
-            frequency_of_first=log(words[first, _COUNT]),
-            frequency_of_last=log(words[last, _COUNT]),
-            frequency_of_words=counts / length,
-            frequency_to_commonest=min(count / commonest, 1.0),
-            frequency_tokens_read=log(size),
-            frequency_spread=(use[_LAST] - origin) / size,
-            position=log(origin + 1),
-            position_share=origin / size,
-            position_sentence=log1p(tokens.sentences[origin]),
-            position_in_body=log(in_body),
-            position_of_words=places / length,
-            position_in_lead=1.0 * use[_IN_LEAD],
-            position_in_opening=1.0 * use[_IN_OPENING],
-            headline=1.0 * in_title,
-            headline_spells_it=1.0 * is_spelt,
-            headline_share_of_words=echoed / characters,
-            headline_share_of_characters=characters_echoed / characters,
-            headline_has_first=1.0 * words[first, _ECHOED],
-            headline_has_last=1.0 * words[last, _ECHOED],
-            headline_position=min(in_title * origin / max(title_length, 1), 1.0),
-            headline_and_body=1.0 * is_spelt * (use[_IN_BODY] > 0),
-            pagerank=sqrt(rank / length),
-            pagerank_highest=sqrt(top_rank),
-            pagerank_lowest=sqrt(low_rank),
-            rarity_of_first=tokens.idf[first],
-            rarity_of_last=tokens.idf[last],
-            rarity_highest=top_idf,
-            rarity_lowest=low_idf,
-            wholeness=log(use[_WHOLE] + 1),
-            wholeness_share=use[_WHOLE] / count,
-            wholeness_opens=log(use[_FREE] + 1),
-            wholeness_closes=log(use[_FREE + 1] + 1),
-            wholeness_bound_before=use[_BOUND] / count,
-            wholeness_bound_after=use[_BOUND + 1] / count,
-            wholeness_variety_before=log(use[_VARIETY] + 1),
-            wholeness_variety_after=log(use[_VARIETY + 1] + 1),
-            wholeness_share_of_first=count / words[first, _COUNT],
-            wholeness_share_of_last=count / words[last, _COUNT],
-            wholeness_share_of_rarest=count / fewest,
-            wholeness_quoted=use[_QUOTED] / count,
-            wholeness_bracketed=use[_BRACKETED] / count,
-            form_tokens=1.0 * length,
-            form_characters=1.0 * min(characters, MOST_CHARACTERS),
-            form_two_characters=1.0 * (characters == 2),
-            form_four_characters=1.0 * (characters == 4),
-            form_length_of_first=1.0 * min(bounds[first + 1] - bounds[first], 6),
-            form_length_of_last=1.0 * min(bounds[last + 1] - bounds[last], 6),
-            form_names=names * (length > 1),
-            form_loose_middle=loose,
-            form_depth=1.0 * tokens.depths[first] * (length == 1),
-        )
-        for column, value in enumerate(figures):
-            rows[row, column] = value
-
-
-@njit(cache=True)
-def _write_classes(tokens: Tokens, runs: Phrases, judged: Ints, classes: _Classes, rows: Matrix) -> None:
-    """A block of columns for each of _ROLES. Its neighbours' classes are shares of its uses."""
-    row_of = np.zeros(len(runs.starts), np.int64)
-    for row, run in enumerate(judged):
-        row_of[run] = row + 1
-        first, last = tokens.classes[runs.shown[run]], tokens.classes[runs.shown[run] + runs.lengths[run] - 1]
-        if runs.lengths[run] == 1:
-            rows[row, first] = 1
-        else:
-            rows[row, classes.size + first] = rows[row, 2 * classes.size + last] = 1
-    for start in range(len(runs.at_token)):
-        for extra in range(runs.at_token.shape[1]):
-            run = runs.at_token[start, extra]
-            if run >= 0 and row_of[run]:
-                row, share = row_of[run] - 1, 1 / runs.counts[run]
-                rows[row, 3 * classes.size + tokens.before[start]] += share
-                rows[row, 4 * classes.size + tokens.after[start + extra]] += share
+def _mean(values: NDArray[Any], is_inside: Flags, lengths: Ints) -> Floats:
+    return np.asarray((values * is_inside).sum(axis=0) / lengths)

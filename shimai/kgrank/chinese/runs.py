@@ -1,12 +1,11 @@
-"""An article's tokens by class, and every run of them that could be a phrase."""
+"""Articles' tokens by class, and every run of them that could be a phrase."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-from shimai.kgrank.keyterms import Floats, Ints, Keyterms, first_uses
+from shimai.kgrank.keyterms import Flags, Ints, Keyterms, first_uses, own_mentions
 from shimai.kgrank.phrases import Phrases, count_phrases
 from shimai.text.chinese.spellings import is_body, is_role
 from shimai.text.document import Document
@@ -74,92 +73,49 @@ _OFFICES = "部局厅委署院"
 
 
 class Tokens(NamedTuple):
-    """All by token, but for `characters`."""
+    """All by token."""
 
     classes: Ints
     before: Ints  # the class of the token before it in its sentence
     after: Ints
+    joins: Flags  # whether it is in the sentence of the one before; one more at the end is False
+    spellings: Ints  # the first token of its article that is spelt the same
     pieces: Ints  # the same for tokens that are counted as one
-    is_other_spelling: NDArray[np.bool_]  # than the one that its piece is shown in
-    sentences: Ints
-    has_term: NDArray[np.bool_]
-    idf: Floats  # 0 unless it is a keyterm
-    depths: NDArray[np.uint8]  # how many places lie around the one that it names
-    bounds: Ints  # where it starts in `characters`, and where the last one ends
-    characters: NDArray[np.uint32]
+    is_other_spelling: Flags  # than the one that its piece is shown in
+    has_term: Flags
+    depths: Ints  # how many places lie around the one that it names
 
 
-def tokens_of(document: Document, keyterms: Keyterms, idf: Floats) -> Tokens:
-    """`idf` is by keyterm."""
-    size = len(document.words)
-    words, classes, has_term = _FACTS.of(document).T
-    kinds, depths = bytearray(size), bytearray(size)
-    for mention in reversed(document.mentions):  # a token's own mention comes first
-        kinds[mention.token], depths[mention.token] = _OF_KIND[mention.kind] + 1, len(mention.within)
-    table = np.zeros((5, size), np.int64)
-    named = np.frombuffer(kinds, np.uint8)
-    _fill(
-        keyterms.ids,
-        keyterms.sizes,
-        keyterms.sentences,
-        first_uses(words),
-        classes,
-        named,
-        _NUMBERS["break"],
-        table,
-    )
-    classes, before, after, pieces, is_other_spelling = table
-    bounds = np.zeros(size + 1, np.int64)
-    keyterms.sizes.cumsum(out=bounds[1:])
-    characters = np.frombuffer("".join(document.words).encode("utf-32-le"), np.uint32)
-    idf = np.append(idf, 0)[keyterms.ids]
-    depth = np.frombuffer(depths, np.uint8)
-    return Tokens(
-        classes,
-        before,
-        after,
-        pieces,
-        is_other_spelling > 0,
-        keyterms.sentences,
-        has_term > 0,
-        idf,
-        depth,
-        bounds,
-        characters,
-    )
-
-
-@njit(cache=True)
-def _fill(
-    ids: Ints,
-    sizes: Ints,
-    sentences: Ints,
-    by_word: Ints,
-    classes: Ints,
-    named: NDArray[np.uint8],
-    edge: int,
-    table: Ints,
-) -> None:
-    """The first five fields of Tokens."""
+def tokens_of(documents: Sequence[Document], keyterms: Keyterms) -> Tokens:
+    ids, sentences, articles = keyterms.ids, keyterms.sentences, keyterms.articles
     size = len(ids)
+    words, classes, has_term = _FACTS.of(documents)
+    tokens, mentions = own_mentions(documents)
+    depths = np.zeros(size, np.int64)
+    classes[tokens] = [_OF_KIND[mention.kind] for mention in mentions]
+    depths[tokens] = [len(mention.within) for mention in mentions]
+    joins = np.zeros(size + 1, np.bool_)
+    joins[1:-1] = (sentences[:-1] == sentences[1:]) & (articles[:-1] == articles[1:])
+    before = np.where(joins[:-1], np.roll(classes, 1), _NUMBERS["break"])
+    after = np.where(joins[1:], np.roll(classes, -1), _NUMBERS["break"])
+
+    spellings = first_uses(words + articles)
+    pieces = np.where(ids >= 0, ids, size + spellings)
     # The headline's spelling is shown, unless that is one character (粤 for 广东); else the commonest.
-    liking, best = np.zeros(size, np.int64), np.zeros(2 * size, np.int64)
-    for token in range(size):
-        table[0, token] = named[token] - 1 if named[token] else classes[token]
-        table[1, token] = table[2, token] = edge
-        if token and sentences[token] == sentences[token - 1]:
-            table[1, token], table[2, token - 1] = table[0, token - 1], table[0, token]
-        table[3, token] = ids[token] if ids[token] >= 0 else size + by_word[token]
-        liking[by_word[token]] += (sizes[token] > 1) * (1 if sentences[token] else size)
-        best[table[3, token]] = max(best[table[3, token]], liking[by_word[token]])
-    for token in range(size):
-        table[4, token] = liking[by_word[token]] < best[table[3, token]]
+    liking = np.bincount(spellings, (keyterms.sizes > 1) * np.where(sentences, 1, size))[spellings]
+    best = np.zeros(2 * size)
+    np.maximum.at(best, pieces, liking)
+    return Tokens(
+        classes, before, after, joins, spellings, pieces, liking < best[pieces], has_term > 0, depths
+    )
 
 
-def runs_of(tokens: Tokens) -> Phrases:
-    may_stand = tokens.classes < len(CLASSES) - len(NOWHERE)
-    joins = np.zeros(len(may_stand) + 1, np.bool_)
-    joins[1:-1] = may_stand[:-1] & may_stand[1:] & (tokens.sentences[:-1] == tokens.sentences[1:])
+def runs_of(tokens: Tokens, keyterms: Keyterms) -> tuple[Phrases, Ints]:
+    """As `count_phrases` gives them. An article with no keyterm has none."""
+    has_keyterms = np.diff(keyterms.keyterm_starts) > 0
+    may_stand = (tokens.classes < len(CLASSES) - len(NOWHERE)) & has_keyterms[keyterms.articles]
+    joins = tokens.joins.copy()
+    joins[1:-1] &= may_stand[:-1] & may_stand[1:]
     return count_phrases(np.where(may_stand, tokens.pieces, -1), joins, tokens.is_other_spelling, LONGEST_RUN)
 
 

@@ -22,7 +22,7 @@ SHIPPED = Path(__file__).with_name("weights.json")
 ECHOED, HEADLINE_WORD = 1.5, 2.5
 # Among the leading phrases, the headline's come first, and its single words foremost.
 LEAD_FACTOR = 10.0
-# With more rows at once, BLAS wakes threads that only spin, and doubles the processor time.
+# With more rows at once, BLAS wakes threads that only spin. Whole blocks round a row alike in any batch.
 BLOCK = 24
 
 _ECHOED, _SPELT, _TOKENS = map(NAMES.index, ("headline and body", "headline spells it", "form tokens"))
@@ -35,16 +35,18 @@ def shipped_network() -> Network:
 
 def odds_of(network: Network, rows: Matrix) -> Floats:
     prior = ECHOED ** rows[:, _ECHOED] * HEADLINE_WORD ** (rows[:, _SPELT] * (rows[:, _TOKENS] == 1))
-    blocks = np.zeros((len(rows) // BLOCK + 1, BLOCK, len(NAMES)), np.float32)
-    blocks.reshape(-1, len(NAMES))[: len(rows)] = rows
-    return np.asarray(np.exp(network.log_odds(blocks).ravel()[: len(rows)], dtype=np.float64) * prior)
+    whole = len(rows) - len(rows) % BLOCK
+    rest = np.zeros((len(NAMES), BLOCK), np.float32).T
+    rest[: len(rows) - whole] = rows[whole:]
+    blocks = rows[:whole].reshape(-1, BLOCK, len(NAMES))
+    log_odds = np.append(network.log_odds(blocks), network.log_odds(rest))[: len(rows)]
+    return np.asarray(np.exp(log_odds, dtype=np.float64) * prior)
 
 
 def headline_first(ordered: Iterator[Selected], rows: Matrix) -> Iterator[Selected]:
-    leading = [
-        Selected(row, text, score * LEAD_FACTOR ** (rows.item(row, _SPELT) * (1 + is_word)), is_word)
-        for row, text, score, is_word in islice(ordered, LEADING)
-    ]
+    leading = list(islice(ordered, LEADING))
+    for phrase in leading:
+        phrase.score *= LEAD_FACTOR ** (rows.item(phrase.row, _SPELT) * (1 + phrase.is_word))
     return chain(sorted(leading, key=lambda phrase: -phrase.score), ordered)
 
 

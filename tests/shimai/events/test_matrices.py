@@ -7,7 +7,7 @@ from scipy import sparse
 from shimai.events.biclusters import REPORTS_PER_BICLUSTER, cocluster
 from shimai.events.columns import PART_WIDTH, WIDTH, Part
 from shimai.events.matrices import from_values, heaviest, unit
-from shimai.events.products import PARTS, Products
+from shimai.events.products import PARTS, Terms
 
 
 def random_matrix(seed, rows=12, columns=9 * PARTS):
@@ -42,13 +42,24 @@ def test_products_are_sums_over_the_terms_that_two_parts_share(seed):
     terms, parts = np.divmod(rows.indices, PARTS)
     wanted = [(Part.TITLE, Part.TITLE), (Part.TITLE, Part.FEATURES), (Part.NAMED, Part.PLACES)]
     left, right = np.random.default_rng(seed).integers(0, len(dense), (2, 40))
-    found = Products(from_values(rows.data, parts * PART_WIDTH + terms, rows.indptr, WIDTH), wanted)(
-        left, right
-    )
-    for at, (one, other) in enumerate(wanted):
+    cells = from_values(rows.data, parts * PART_WIDTH + terms, rows.indptr, WIDTH)
+    found = Terms(cells).shared(left, right)
+    for one, other in wanted:
         ours, theirs = dense[left, one::PARTS], dense[right, other::PARTS]
-        expected = [ours * theirs, ours * (theirs > 0), (ours > 0) * theirs]
-        assert np.array(found)[:, at] == pytest.approx(np.sum(expected, axis=2), abs=1e-5)
+        assert found.products(one, other) == pytest.approx((ours * theirs).sum(axis=1), abs=1e-5)
+        covers = [ours * (theirs > 0), dense[right, one::PARTS] * (dense[left, other::PARTS] > 0)]
+        assert found.covers(one, other) == pytest.approx(np.sum(covers, axis=2), abs=1e-5)
+
+
+def test_two_words_with_one_hash_count_as_one_term():
+    rows = from_values(np.array([1.0, 5, 2, 3, 1]), np.array([7, 9, 7, 7, 9]), np.array([0, 3, 5]), WIDTH)
+    found = Terms(rows).shared(np.array([0]), np.array([1]))
+    assert found.products(Part.FEATURES, Part.FEATURES).tolist() == [(1 + 2) * 3 + 5]
+
+
+def test_heaviest_keeps_the_first_of_equals():
+    rows = sparse.csr_array(np.array([[0, 0, 0, 0], [1, 2, 1, 1], [0, 3, 0, 0], [4, 4, 4, 0]], np.float32))
+    assert heaviest(rows, 2).toarray().tolist() == [[0, 0, 0, 0], [1, 2, 0, 0], [0, 3, 0, 0], [4, 4, 0, 0]]
 
 
 def test_cocluster_finds_planted_blocks():

@@ -28,7 +28,7 @@ def tagged(*sentences, title="", language="en"):
         credited_outlet="",
         words=words,
         terms=terms,
-        tags=tags,
+        joined="".join(words),
         sentence_starts=starts,
         mentions=[Mention(at, words[at], _KINDS[tag]) for at, tag in enumerate(tags) if tag in _KINDS],
         search_text="",

@@ -24,8 +24,8 @@ def texts(title, content, top=10):
 
 def evidence(*sentences, title=""):
     document = tagged(*sentences, title=title, language="zh")
-    phrases, judged, rows = KGRank(prepare(None).knowledge).trace_all([document])[0].candidates
-    spans = zip(phrases.shown[judged], phrases.lengths[judged], rows.tolist(), strict=True)
+    phrases, rows, _ = next(KGRank(prepare(None).knowledge).trace_all([document])).candidates
+    spans = zip(phrases.shown, phrases.lengths, rows.tolist(), strict=True)
     return {
         "".join(document.words[start : start + length]): dict(zip(NAMES, row, strict=True))
         for start, length, row in spans

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.cluster import AffinityPropagation, KMeans, SpectralClustering
+from sklearn.cluster import KMeans, SpectralClustering
 
 from shimai.kgrank.clusters import cluster_keyterms, heat_kernel, kmeans, squared_distances
 
@@ -48,13 +48,6 @@ def test_spectral_clustering_agrees_with_scikit_learn(seed):
     affinities = heat_kernel(np.sqrt(squared_distances(points)))
     reference = SpectralClustering(3, affinity="precomputed", random_state=0).fit(affinities)
     assert groups(cluster_keyterms(points, "spectral", 3)) == groups(reference.labels_)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_affinity_propagation_agrees_with_scikit_learn(seed):
-    points, _ = blobs(4, seed, spread=0.25)
-    reference = AffinityPropagation(random_state=0).fit(points)
-    assert groups(cluster_keyterms(points, "affinity", None)) == groups(reference.labels_)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shimai.kgrank.keyterm_graph import Relation, cluster_relations, co_occurrences, document_graph, prune
+from shimai.kgrank.keyterms import select_keyterms
 from shimai.kgrank.linking import Anchor
 from shimai.kgrank.paths import Path
-from tests.shimai.kgrank.documents import keyterms_of
+from tests.shimai.kgrank.documents import keyterms_of, tagged
 
 ANCHORS = [Anchor(keyterm, 10 + keyterm, 1.0, 0.0) for keyterm in range(3)]
 
@@ -66,16 +67,21 @@ def test_pruning_keeps_the_most_related_expanded_nodes_and_every_direct_edge():
 def test_paths_share_their_expanded_nodes_and_edges(predicate_weights, first, second):
     far = "./x " * 10
     keyterms = keyterms_of(f"storm coast {far} florida")
-    graph = document_graph(keyterms, [through(20, 1.0), through(20, 1.0, end=2)], predicate_weights)
-    assert graph.size == 4
+    graph = document_graph(keyterms, [[through(20, 1.0), through(20, 1.0, end=2)]], predicate_weights)
+    assert len(graph.articles) == 4
     assert list(zip(*graph[1:], strict=True)) == [(0, 1, 1), (0, 3, first), (1, 3, second), (2, 3, second)]
 
 
-@given(st.lists(st.integers(-1, 5), max_size=40), st.integers(1, 12))
-def test_keyterms_within_the_window_are_joined(ids, window):
+@given(
+    st.lists(st.lists(st.sampled_from(["a", "b", "c", "./x"]), max_size=25), min_size=1, max_size=4),
+    st.integers(1, 12),
+)
+def test_keyterms_of_one_article_within_the_window_are_joined(articles, window):
+    keyterms = select_keyterms(*(tagged(" ".join(words)) for words in articles), adjectives=True, verbs=True)
     expected = [
         (one, other)
-        for (at, one), (later, other) in combinations(enumerate(ids), 2)
+        for (at, one), (later, other) in combinations(enumerate(keyterms.ids), 2)
         if later - at < window and one != other and min(one, other) >= 0
+        if keyterms.articles[at] == keyterms.articles[later]
     ]
-    assert list(zip(*co_occurrences(np.array(ids, np.int64), window), strict=True)) == expected
+    assert sorted(zip(*co_occurrences(keyterms, window), strict=True)) == sorted(expected)

@@ -9,7 +9,9 @@ from shimai.kgrank.pagerank import personalised_pagerank
 
 def graph_of(size, edges):
     table = np.array(edges, float).reshape(-1, 3)
-    return KeytermGraph(size, table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2].copy())
+    return KeytermGraph(
+        np.zeros(size, int), table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2].copy()
+    )
 
 
 def solved(size, edges, preference):
@@ -43,3 +45,11 @@ def test_ranks_solve_the_papers_equation(edges, counts):
     expected = solved(8, edges, preference)
     assert personalised_pagerank(graph, preference, tolerance=1e-12) == pytest.approx(expected, abs=1e-9)
     assert np.abs(personalised_pagerank(graph, preference) - expected).sum() < 0.01
+
+
+def test_an_article_ranks_beside_a_slower_one_exactly_as_it_does_alone():
+    triangle, chain = [(0, 1, 1), (1, 2, 1), (0, 2, 2)], [(3, 4, 1), (4, 5, 1), (5, 6, 1)]
+    both = graph_of(7, triangle + chain)._replace(articles=np.array([0, 0, 0, 1, 1, 1, 1]))
+    preference = np.array([1.0, 2, 3, 9, 1, 1, 1])
+    alone = personalised_pagerank(graph_of(3, triangle), preference[:3])
+    assert personalised_pagerank(both, preference)[:3].tolist() == alone.tolist()

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shimai.kgrank.keyterms import select_keyterms
-from shimai.kgrank.phrases import LONGEST, candidate_phrases, count_phrases, phrase_text
+from shimai.kgrank.phrases import LONGEST, candidate_phrases, count_phrases, phrase_texts
 from tests.shimai.kgrank.documents import tagged
 
 
 def candidates(document, *, adjectives=True):
     keyterms = select_keyterms(document, adjectives=adjectives, verbs=False)
     phrases = candidate_phrases(document, keyterms, split_at_people=True)
-    return {phrase_text(document, phrases, at) for at, whole in enumerate(phrases.wholes) if whole}
+    return set(phrase_texts(document, phrases.only(phrases.wholes > 0)))
 
 
 def counted(pieces, joins, poor):
@@ -35,8 +35,8 @@ def test_phrases_are_counted_as_a_dictionary_would_count_them(tokens):
         0 < at < len(pieces) and breaks[at] < 9 and min(pieces[at - 1 : at + 1]) >= 0
         for at in range(len(pieces) + 1)
     ]
-    phrases = count_phrases(np.array(pieces), np.array(joins), np.array(poor))
-    assert list(zip(*phrases[:-1], strict=True)) == list(counted(pieces, joins, poor))
+    phrases, _ = count_phrases(np.array(pieces), np.array(joins), np.array(poor))
+    assert list(zip(*phrases, strict=True)) == list(counted(pieces, joins, poor))
 
 
 def test_the_papers_example_gives_its_candidates_with_and_without_adjectives():

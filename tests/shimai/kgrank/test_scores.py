@@ -5,7 +5,7 @@ import pytest
 
 from shimai.kgrank.english import english_score
 from shimai.kgrank.keyterms import select_keyterms
-from shimai.kgrank.phrases import candidate_phrases, phrase_text
+from shimai.kgrank.phrases import candidate_phrases, phrase_texts
 from shimai.kgrank.scoring import paper_score
 from tests.shimai.kgrank.documents import tagged
 
@@ -13,7 +13,7 @@ from tests.shimai.kgrank.documents import tagged
 def analysed(document):
     keyterms = select_keyterms(document, adjectives=True, verbs=True)
     phrases = candidate_phrases(document, keyterms, split_at_people=True)
-    return keyterms, phrases, [phrase_text(document, phrases, at) for at in range(len(phrases.starts))]
+    return keyterms, phrases, phrase_texts(document, phrases)
 
 
 def default_parts(document, ranks=None, idf=None, topic=None):
