@@ -30,7 +30,7 @@ FEWEST_TO_SCALE = 100
 def forget_deployment() -> None:
     """The user's own brokers, search server and webhook must get none of these articles."""
     for name in list(os.environ):
-        if name.startswith("SHIMAI_") and not name.startswith(("SHIMAI_TEST_", "SHIMAI_CACHE")):
+        if name.startswith("SHIMAI_") and not name.startswith("SHIMAI_TEST_"):
             del os.environ[name]
 
 

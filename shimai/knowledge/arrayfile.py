@@ -84,16 +84,22 @@ def map_arrays(path: Path, file_format: str, remedy: str) -> Arrays:
     try:
         with path.open("rb") as file:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        length = int.from_bytes(mapped[-LENGTH_BYTES:], "little")
-        contents = msgspec.json.decode(mapped[-LENGTH_BYTES - length : -LENGTH_BYTES], type=Contents)
-        if contents.format != file_format:
-            raise ShimaiError(f"{path} is in the format {contents.format!r}, not {file_format!r}. {remedy}")
-        return {
-            name: np.frombuffer(mapped, at.dtype, math.prod(at.shape), at.offset).reshape(at.shape)
-            for name, at in contents.arrays.items()
-        }
+        found_format, arrays = view_arrays(memoryview(mapped))
     except (ValueError, msgspec.DecodeError) as error:
         raise ShimaiError(f"{path} is damaged or cut short. {remedy}") from error
+    if found_format != file_format:
+        raise ShimaiError(f"{path} is in the format {found_format!r}, not {file_format!r}. {remedy}")
+    return arrays
+
+
+def view_arrays(file: memoryview) -> tuple[str, Arrays]:
+    """The format and the arrays of a file that is in memory."""
+    length = int.from_bytes(file[-LENGTH_BYTES:], "little")
+    contents = msgspec.json.decode(file[-LENGTH_BYTES - length : -LENGTH_BYTES], type=Contents)
+    return contents.format, {
+        name: np.frombuffer(file, at.dtype, math.prod(at.shape), at.offset).reshape(at.shape)
+        for name, at in contents.arrays.items()
+    }
 
 
 def pack_record(record: object) -> NDArray[np.uint8]:

@@ -1,19 +1,19 @@
 """The graph that needs no download: the gazetteer's places and names."""
 
 import re
-import tempfile
 from collections import defaultdict
-from contextlib import closing
 from functools import cache
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from shimai.cache import cached_file
-from shimai.knowledge.building import GraphBuilder
+from shimai.knowledge.arrayfile import view_arrays
 from shimai.knowledge.graph import KnowledgeGraph
-from shimai.text.gazetteer import GAZETTEER_VERSION, Entry, gazetteer_entries
+from shimai.tables import read_table
+from shimai.text.gazetteer import Entry, gazetteer_entries
+
+if TYPE_CHECKING:
+    from shimai.knowledge.building import GraphBuilder
 
 BUILTIN_SOURCE = "built-in"
-BUILTIN_REVISION = 1  # raise it when the same gazetteer would give another file
 
 # A spelling's weight among namesakes is the square root of the population in these units.
 TOWN_POPULATION = 200_000
@@ -29,10 +29,11 @@ _PROPER_NAME = re.compile(r"[A-Z]\w+(?: [A-Z]\w+)*")
 
 @cache
 def builtin_graph() -> KnowledgeGraph:
-    return KnowledgeGraph.open(cached_file("graph", f"{BUILTIN_REVISION}-{GAZETTEER_VERSION}", _build))
+    _, arrays = view_arrays(read_table("graph"))
+    return KnowledgeGraph(arrays)
 
 
-def add_builtin(builder: GraphBuilder) -> None:
+def add_builtin(builder: "GraphBuilder") -> None:
     entries = gazetteer_entries()
     places = {
         (entry.name, *entry.within): _iri(n) for n, entry in enumerate(entries) if entry.kind == "place"
@@ -60,7 +61,7 @@ def add_builtin(builder: GraphBuilder) -> None:
                     builder.relate(iri, "associated with", countries[name])
 
 
-def join_builtin(builder: GraphBuilder) -> None:
+def join_builtin(builder: "GraphBuilder") -> None:
     """Merge each built-in entity with the imported pages that bear a name which is clearly its own."""
     entries = gazetteer_entries()
     totals: defaultdict[str, float] = defaultdict(float)
@@ -85,9 +86,3 @@ def _spellings(entry: Entry) -> list[str]:
 
 def _iri(number: int) -> str:
     return f"urn:shimai:{number:06}"
-
-
-def _build(path: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch, closing(GraphBuilder(Path(scratch))) as builder:
-        add_builtin(builder)
-        builder.write(path, [BUILTIN_SOURCE])

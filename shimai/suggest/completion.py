@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from shimai.errors import ShimaiError
 from shimai.events.records import Event
+from shimai.suggest.pinyin import syllables_of
 from shimai.text.normalise import HAN, HAS_HAN, normalise
 
 if TYPE_CHECKING:
@@ -93,8 +94,9 @@ def _readings(phrase: str) -> list[list[_Spelling]]:
             usual[unit.start()] = _Spelling(unit[0], unit[0], unit[0])
             starts.add(unit.start())
             continue
-        for position, syllables in enumerate(_syllables(unit[1]), unit.start()):
-            usual[position], *rarer = (_Spelling(phrase[position], each, each[0]) for each in syllables)
+        for position, syllables in enumerate(syllables_of(unit[1]), unit.start()):
+            likely = syllables[:MOST_SYLLABLES]
+            usual[position], *rarer = (_Spelling(phrase[position], each, each[0]) for each in likely)
             others += [{position: spelling} for spelling in rarer]
     if not usual:
         return []
@@ -106,15 +108,6 @@ def _readings(phrase: str) -> list[list[_Spelling]]:
         [_Spelling(*map("".join, zip(*reading[first:], strict=True))) for first in firsts]
         for reading in readings
     ]
-
-
-def _syllables(characters: str) -> list[list[str]]:
-    """Each character's readings, likeliest first. It has one if it is in a word that pypinyin knows."""
-    from pypinyin import Style, pinyin
-
-    # A character with no reading stands for itself. The stubs omit that `errors` may return a list.
-    readings = pinyin(characters, Style.NORMAL, heteronym=True, errors=list)  # type: ignore[arg-type]
-    return [syllables[:MOST_SYLLABLES] for syllables in readings]
 
 
 @cache

@@ -1,7 +1,6 @@
 """English text: lines, words, tags and names.
 
-Tags come from the lexicon of TextBlob's English tagger. Its file is read directly, as importing
-TextBlob loads NLTK. That tagger looks at no context; a few rules here do.
+Tags come from the lexicon of TextBlob's English tagger. That tagger looks at no context; a few rules here do.
 """
 
 import re

@@ -1,10 +1,11 @@
-"""Reads the word lists and patterns in the data folder beside this file, and finds those of packages."""
+"""Reads the word lists and patterns in the data folder beside this file, and the English lexicon."""
 
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
-from shimai.errors import ShimaiError
+from msgspec import msgpack
+
+from shimai.tables import read_table
 
 DATA = Path(__file__).with_name("data")
 
@@ -45,13 +46,4 @@ def any_pattern(file: str, heading: str) -> str:
 @cache
 def english_lexicon() -> dict[str, str]:
     """TextBlob's likeliest Penn tag for each word."""
-    lines = package_file("textblob", "en/en-lexicon.txt").read_text(encoding="utf-8").splitlines()
-    return {fields[0]: fields[1] for line in lines if len(fields := line.split()) > 1}
-
-
-def package_file(package: str, path: str) -> Path:
-    """A data file of a package, found without importing it: some would pull in pandas or nltk."""
-    spec = find_spec(package)
-    if spec is None or not spec.submodule_search_locations:
-        raise ShimaiError(f"The package {package} is missing. Install Shimai again to get it.")
-    return Path(spec.submodule_search_locations[0], path)
+    return msgpack.decode(read_table("tags-en"), type=dict[str, str])

@@ -125,7 +125,13 @@ def _baselines(
 
 
 def _jieba(texts: Sequence[tuple[str, str]], top: int) -> Iterator[Found]:
-    import jieba.analyse
+    try:
+        import jieba.analyse
+    except ModuleNotFoundError:
+        logging.getLogger(__name__).warning(
+            "jieba's two baselines are left out; `pip install jieba` adds them."
+        )
+        return
 
     jieba.setLogLevel(logging.WARNING)
     for name, extract in (("TF-IDF", jieba.analyse.extract_tags), ("TextRank", jieba.analyse.textrank)):

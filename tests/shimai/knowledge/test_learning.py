@@ -52,7 +52,6 @@ def test_loading_imports_no_slow_library():
         "import sys; from shimai.knowledge import learning, loading; loading.load_knowledge(None);"
         "print({'gensim', 'jieba', 'scipy', 'textblob'} & set(sys.modules))"
     )
-    load_knowledge(None)
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 

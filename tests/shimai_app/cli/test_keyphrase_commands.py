@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -119,6 +120,13 @@ def test_evaluate_scores_kgrank_each_baseline_and_the_ablations(news):
     assert results["KGRank"]["scores"][0] == pytest.approx(
         {"top": 5, "precision": 2 / 15, "recall": 2 / 6, "f1": 4 / 21}
     )
+
+
+def test_evaluate_without_jieba_runs_the_rest_and_says_what_to_install(news, monkeypatch, caplog):
+    monkeypatch.setitem(sys.modules, "jieba.analyse", None)
+    results = rows("evaluate", "keyphrases", news(*ARTICLES), "--no-ablations")
+    assert results[-1]["method"] == "SCWiki"
+    assert "pip install jieba" in caplog.text
 
 
 def test_evaluate_prints_a_table_and_skips_unlabelled_articles(news):

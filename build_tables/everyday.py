@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable
 
 import rjieba
 
+from build_tables.cedict import read_cedict
 from shimai.text.chinese.numerals import CHINESE_NUMBER
-from shimai.text.sources.cedict import read_cedict
 from shimai.text.tokens import NAME_TAGS
 from shimai.text.word_lists import character_set, english_lexicon, word_set
 
@@ -30,7 +30,7 @@ def everyday_tags(names: Container[str]) -> dict[str, str]:
     for word, tag in cedict.ordinary.items():
         if _is_mistagged(word, cedict.glosses.get(word, "")) if rjieba.has_word(word) else len(word) <= 3:
             tags[word] = tag
-    return tags | dict.fromkeys(word_set("names", "nouns"), "n")
+    return tags | dict.fromkeys(sorted(word_set("names", "nouns")), "n")
 
 
 def split_pairs(words: Iterable[str]) -> list[str]:

@@ -8,10 +8,11 @@ import rjieba
 from babel import Locale
 from msgspec import Struct, json
 
+from build_tables.cedict import Cedict
+from build_tables.inputs import package_file
 from shimai.text.entry import Entry
 from shimai.text.normalise import HAN, simplify
-from shimai.text.sources.cedict import Cedict
-from shimai.text.word_lists import package_file, word_set
+from shimai.text.word_lists import word_set
 
 # Typical populations, since cpca has none.
 PROVINCE_WEIGHT, PREFECTURE_WEIGHT, COUNTY_WEIGHT = 4e7, 3e6, 3e5

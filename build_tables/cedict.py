@@ -7,9 +7,10 @@ from functools import cache
 
 from msgspec import Struct
 
+from build_tables.inputs import package_file
 from shimai.text.document import EntityKind
 from shimai.text.normalise import HAN
-from shimai.text.word_lists import package_file, sections, word_set
+from shimai.text.word_lists import sections, word_set
 
 _SPELLING = re.compile(f"(?=.*[{HAN}])[{HAN}·A-Z]{{2,}}")
 _DERIVED = re.compile("..+[人语族式剧]|[英法德日韩俄]文")

@@ -7,10 +7,10 @@ import rjieba
 from msgspec import Raw, msgpack
 from msgspec.structs import replace
 
+from build_tables.everyday import everyday_tags, split_pairs
+from build_tables.merge import DICTIONARY_WEIGHT, LISTED_WEIGHT
 from shimai.text.entry import Entry, NameIndex, Sense
 from shimai.text.normalise import HAS_HAN
-from shimai.text.sources.everyday import everyday_tags, split_pairs
-from shimai.text.sources.merge import DICTIONARY_WEIGHT, LISTED_WEIGHT
 from shimai.text.word_lists import character_set
 
 # A namesake this many times smaller needs its own state or province named; its country is not enough.

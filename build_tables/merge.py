@@ -6,11 +6,11 @@ from collections import defaultdict
 import rjieba
 from msgspec.structs import replace
 
+from build_tables import places
+from build_tables.cedict import ENGLISH_NAME, Cedict, ProperName, read_cedict
 from shimai.text.document import EntityKind
 from shimai.text.entry import Entry
 from shimai.text.normalise import HAN
-from shimai.text.sources import places
-from shimai.text.sources.cedict import ENGLISH_NAME, Cedict, ProperName, read_cedict
 from shimai.text.word_lists import sections
 
 # A name in a dictionary is about as well known as a county; one on our own list, as a large city.
