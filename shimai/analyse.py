@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from shimai.analysis import AnalysedArticle, Analysis, Keyphrase
 from shimai.articles import Article
 from shimai.events.features import OPENING_SENTENCES, body_of, elements_of, features_of, story_of, terms_in
-from shimai.events.fingerprints import fingerprint
+from shimai.events.fingerprints import fingerprints
 from shimai.folder import DataFolder
 from shimai.kgrank.ranker import KGRank
 from shimai.knowledge.loading import load_knowledge
@@ -33,10 +33,13 @@ class Analyser:
             documents = self._reader.read_all((article.title, article.content) for article in batch)
             stories = list(map(story_of, documents))
             keyphrases = self._ranker.rank_all(stories, KEYPHRASES_KEPT)
-            yield from list(map(_analysed, batch, map(self._aliases.linked, stories), keyphrases))
+            bodies = fingerprints(list(map(body_of, stories)))
+            yield from list(map(_analysed, batch, map(self._aliases.linked, stories), keyphrases, bodies))
 
 
-def _analysed(article: Article, story: Document, keyphrases: list[Keyphrase]) -> AnalysedArticle:
+def _analysed(
+    article: Article, story: Document, keyphrases: list[Keyphrase], fingerprint: bytes
+) -> AnalysedArticle:
     analysis = Analysis(
         language=story.language,
         headline=story.headline,
@@ -47,6 +50,6 @@ def _analysed(article: Article, story: Document, keyphrases: list[Keyphrase]) ->
         title_terms=terms_in(story, 0, 1),
         lead_terms=terms_in(story, 1, OPENING_SENTENCES),
         keyphrases=keyphrases,
-        fingerprint=fingerprint(body_of(story)),
+        fingerprint=fingerprint,
     )
     return AnalysedArticle(article, analysis, story.search_text)

@@ -12,6 +12,10 @@ from indexer.sqlite.levels import Level
 from shimai.events.cells import cells_of
 from shimai.events.records import Account
 from shimai.events.reports import Report, Traits, traits_of
+from shimai.text.batches import batches
+
+# More would share more words, but leave the processor's cache.
+CELLS_AT_ONCE = 250
 
 _decode_traits = msgspec.msgpack.Decoder(Traits).decode
 
@@ -38,8 +42,10 @@ def load_reports(db: sqlite3.Connection, numbers: Iterable[int]) -> list[Report]
 
 def _make_cells(db: sqlite3.Connection, is_dated: dict[int, bool]) -> dict[int, tuple[bytes, Traits]]:
     made = {}
-    for number, analysis in zip(is_dated, load_analyses(db, list(is_dated)), strict=True):
-        made[number] = cells_of(analysis), traits_of(analysis, is_dated=is_dated[number])
+    for numbers in batches(is_dated, CELLS_AT_ONCE):
+        analyses = load_analyses(db, numbers)
+        for number, analysis, cells in zip(numbers, analyses, cells_of(analyses), strict=True):
+            made[number] = cells, traits_of(analysis, is_dated=is_dated[number])
     rows = [(number, cells, encode(traits)) for number, (cells, traits) in made.items()]
     db.executemany("INSERT INTO cells VALUES (?, ?, ?)", rows)
     return made

@@ -2,27 +2,29 @@
 
 import math
 import re
-import struct
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sized
-from itertools import chain
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import accumulate, chain, count, pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shimai.analysis import Analysis, Element
-from shimai.events.columns import PART_WIDTH, Part, column_of, columns_of
+from shimai.events.columns import PART_WIDTH, Part, columns_of
 from shimai.events.cues import cue
 from shimai.events.features import OPENING_SENTENCES
+from shimai.knowledge.keys import keys_of
 from shimai.knowledge.prior import UNKNOWN_IDF, prior_idf
-from shimai.text.memo import Memo
 from shimai.text.normalise import normalise
 from shimai.text.repeats import bare_form
 
 CELL = np.dtype([("column", "<i4"), ("weight", "<f2"), ("general_idf", "<f2")])
-_pack_cell = struct.Struct("<iee").pack
-_cell = Memo[str, bytes](lambda term: _pack_cell(column_of(term), 0, prior_idf()(term))).__getitem__
-_damped = Memo[float, float](lambda count: 1 + math.log(count)).__getitem__
+
+T = TypeVar("T")
+Words = dict[Part, Mapping[str, float]]
+# These weigh 1, and the general language has nothing to say of them.
+Signs = dict[Part, Collection[str]]
 
 # A term in the title or the lead counts as this many more mentions.
 TITLE_BOOST, LEAD_BOOST = 3, 1
@@ -39,11 +41,27 @@ _DATE = re.compile(r"(?<!\d)\d{1,4}[年月日时分]")
 _DAY = re.compile(r"(?<!\d)0?(\d\d?日)")
 
 
-def cells_of(analysis: Analysis) -> bytes:
+def cells_of(analyses: Sequence[Analysis]) -> list[bytes]:
+    """Of each."""
+    words, signs = zip(*map(_parts_of, analyses), strict=True) if analyses else ((), ())
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    terms = np.fromiter(map(numbers.__getitem__, chain(*_values(words))), np.intp)
+    weighed = _empty_cells(words)
+    weights = np.fromiter(chain(*[part.values() for part in _values(words)]), np.float64)
+    weighed["weight"] = np.where(weighed["column"] == Part.FEATURES, 1 + np.log(weights), weights)
+    weighed["column"] += columns_of(numbers)[terms]
+    weighed["general_idf"] = prior_idf().of_keys(keys_of(numbers))[terms]
+    plain = _empty_cells(signs)
+    plain["column"] += columns_of(chain(*_values(signs)))
+    plain["weight"], plain["general_idf"] = 1, UNKNOWN_IDF
+    return list(map(bytes.__add__, _by_report(weighed, words), _by_report(plain, signs)))
+
+
+def _parts_of(analysis: Analysis) -> tuple[Words, Signs]:
     """A round-up has none: it tells of many matters, so it belongs to none, and must not bridge them."""
     headline, elements = normalise(analysis.headline), analysis.elements
     if cue("many matters").search(headline):
-        return b""
+        return {}, {}
     opening = [element for element in elements if element.first_sentence < OPENING_SENTENCES]
     places, around = _places(opening)
     marks = _marks(opening)
@@ -51,8 +69,8 @@ def cells_of(analysis: Analysis) -> bytes:
     start = f"{headline} {normalise(analysis.lead)}"
     # Two reports seldom cut a phrase alike, so the headline's words that the body repeats count as phrases.
     echoed = [term for term in analysis.title_terms if analysis.features.get(term, 0) > 1]
-    words: dict[Part, dict[str, float]] = {
-        Part.FEATURES: _feature_weights(analysis),
+    words: Words = {
+        Part.FEATURES: _feature_counts(analysis),
         Part.ELEMENTS: {element.name: _centrality(element) for element in elements},
         Part.TITLE: dict.fromkeys(analysis.title_terms, 1),
         Part.OPENING: dict.fromkeys(terms, 1),
@@ -73,27 +91,24 @@ def cells_of(analysis: Analysis) -> bytes:
         Part.MARKS: marks.values(),
         Part.SORTS: marks,
     }
-    return _word_cells(words) + _sign_cells(signs)
+    return words, {part: dict.fromkeys(each) for part, each in signs.items()}
 
 
-def _word_cells(parts: Mapping[Part, Mapping[str, float]]) -> bytes:
-    cells = np.frombuffer(bytearray().join(map(_cell, chain(*parts.values()))), CELL)
-    cells["column"] += _offsets(parts)
-    cells["weight"] = list(chain(*(weights.values() for weights in parts.values())))
-    return cells.tobytes()
+def _values(reports: Sequence[Mapping[Part, T]]) -> list[T]:
+    return [part for parts in reports for part in parts.values()]
 
 
-def _sign_cells(parts: Mapping[Part, Iterable[str]]) -> bytes:
-    """These weigh 1, and the general language has nothing to say of them."""
-    distinct = {part: dict.fromkeys(signs) for part, signs in parts.items()}
-    columns = columns_of(chain(*distinct.values())) + _offsets(distinct)
-    cells = np.empty(len(columns), CELL)
-    cells["column"], cells["weight"], cells["general_idf"] = columns, 1, UNKNOWN_IDF
-    return cells.tobytes()
+def _empty_cells(reports: Sequence[Mapping[Part, Collection[str]]]) -> NDArray[np.void]:
+    """Each at the first column of its part."""
+    parts = np.fromiter(chain(*reports), np.int32).repeat(list(map(len, _values(reports))))
+    cells = np.empty(len(parts), CELL)
+    cells["column"] = parts * PART_WIDTH
+    return cells
 
 
-def _offsets(parts: Mapping[Part, Sized]) -> NDArray[np.int32]:
-    return np.array([part * PART_WIDTH for part in parts], np.int32).repeat(list(map(len, parts.values())))
+def _by_report(cells: NDArray[np.void], reports: Sequence[Mapping[Part, Collection[str]]]) -> list[bytes]:
+    data, sizes = cells.tobytes(), (sum(map(len, parts.values())) * CELL.itemsize for parts in reports)
+    return [data[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
 
 
 def _grams(text: str, terms: list[str]) -> list[str]:
@@ -101,12 +116,12 @@ def _grams(text: str, terms: list[str]) -> list[str]:
     return _HAN_PAIR.findall(text) + list(filter(str.isascii, terms))
 
 
-def _feature_weights(analysis: Analysis) -> dict[str, float]:
+def _feature_counts(analysis: Analysis) -> dict[str, float]:
     counts: dict[str, float] = dict(analysis.features)
     for terms, boost in (analysis.title_terms, TITLE_BOOST), (analysis.lead_terms, LEAD_BOOST):
         for term in terms:
             counts[term] = counts.get(term, 0) + boost
-    return dict(zip(counts, map(_damped, counts.values()), strict=True))
+    return counts
 
 
 def _centrality(element: Element) -> float:

@@ -37,10 +37,6 @@ class Part(IntEnum):
 WIDTH = len(Part) * PART_WIDTH
 
 
-def column_of(term: str) -> int:
-    """The term's column within a part."""
-    return crc32(term.encode()) % PART_WIDTH
-
-
 def columns_of(terms: Iterable[str]) -> Indices:
+    """Each term's column within a part."""
     return np.fromiter(map(crc32, map(str.encode, terms)), np.intp) % PART_WIDTH

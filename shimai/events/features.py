@@ -68,15 +68,16 @@ def elements_of(document: Document) -> list[Element]:
         word = document.spelling.restored(document.words[mention.token]) if is_spelt else name
         # A longer or a shorter name is not another for it: Telecom Egypt is not Egypt.
         written = "" if name in word or word in name else word
-        sentence = _sentence_of(document, mention.token)
+        sentence = bisect_right(document.sentence_starts, mention.token) - 1
         elements.append(Element(name, mention.kind, count, sentence, mention.within, written))
     return elements
 
 
 def features_of(document: Document) -> dict[str, int]:
-    with_element = {_sentence_of(document, mention.token) for mention in document.mentions}
+    starts = document.sentence_starts
+    with_element = {bisect_right(starts, mention.token) - 1 for mention in document.mentions}
     terms: list[str] = []
-    for sentence, (start, end) in enumerate(pairwise([*document.sentence_starts, len(document.terms)])):
+    for sentence, (start, end) in enumerate(pairwise([*starts, len(document.terms)])):
         if sentence < OPENING_SENTENCES or sentence in with_element:
             terms += document.terms[start : min(end, WORDS_READ)]
     return dict(Counter(filter(None, terms)))
@@ -94,7 +95,3 @@ def body_of(document: Document) -> str:
 def _start_of(document: Document, sentence: int) -> int:
     starts = document.sentence_starts
     return starts[sentence] if sentence < len(starts) else len(document.words)
-
-
-def _sentence_of(document: Document, token: int) -> int:
-    return bisect_right(document.sentence_starts, token) - 1

@@ -1,5 +1,7 @@
 """A MinHash of an article's body: two reprints agree on most of its slots."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 SLOTS = 32
@@ -10,19 +12,24 @@ _EMPTY = np.iinfo(np.uint32).max
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def fingerprint(body: str) -> bytes:
+def fingerprints(bodies: Sequence[str]) -> list[bytes]:
     """One-permutation hashing: each shingle falls in one slot, which keeps its least hash."""
-    if len(body) < SHORTEST_BODY:
-        return b""
-    characters = np.frombuffer(body.encode("utf-32-le"), "<u4").astype(np.uint64)
-    count = len(characters) - SHINGLE_CHARACTERS + 1
-    hashes = np.zeros(count, np.uint64)
+    padded = "".join([*bodies, " " * (SHINGLE_CHARACTERS - 1)])
+    characters = np.frombuffer(padded.encode("utf-32-le"), "<u4").astype(np.uint64)
+    sizes = np.array(list(map(len, bodies)), np.intp)
+    hashes = np.zeros(sizes.sum(), np.uint64)
     for offset in range(SHINGLE_CHARACTERS):
-        hashes = (hashes ^ characters[offset : offset + count]) * _MIXER
+        hashes ^= characters[offset : offset + len(hashes)]
+        hashes *= _MIXER
         hashes ^= hashes >> np.uint64(29)
-    slots = np.full(SLOTS, _EMPTY, "<u4")
-    np.minimum.at(slots, (hashes % SLOTS).astype(np.intp), (hashes >> np.uint64(32)).astype(np.uint32))
-    return slots.tobytes()
+    values = (hashes >> np.uint64(32)).astype(np.uint32)
+    unfinished = (sizes.cumsum()[:, None] - np.arange(1, SHINGLE_CHARACTERS))[sizes >= SHORTEST_BODY]
+    values[unfinished] = _EMPTY
+    slots = np.full(len(bodies) * SLOTS, _EMPTY, "<u4")
+    firsts = np.arange(0, len(slots), SLOTS).repeat(sizes)
+    np.minimum.at(slots, firsts + (hashes & np.uint64(SLOTS - 1)).astype(np.intp), values)
+    rows = zip(slots.reshape(-1, SLOTS), sizes.tolist(), strict=True)
+    return [row.tobytes() if size >= SHORTEST_BODY else b"" for row, size in rows]
 
 
 def resemblance(one: bytes, other: bytes) -> float:

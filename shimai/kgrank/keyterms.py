@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -80,7 +80,8 @@ def select_keyterms(*documents: Document, adjectives: bool, verbs: bool) -> Keyt
     counts = np.bincount(first_of_term[is_keyterm], minlength=len(roles))
     firsts = np.flatnonzero(counts > 0)
     ids = np.where(is_keyterm, (counts > 0).cumsum()[first_of_term] - 1, -1)
-    all_terms = list(chain.from_iterable(document.terms for document in documents))
+    places = zip(articles[firsts].tolist(), (firsts - starts[articles[firsts]]).tolist(), strict=True)
+    spelt = [document.terms for document in documents]
     openings = [
         start + opening
         for document, start in zip(documents, starts.tolist(), strict=False)
@@ -89,7 +90,7 @@ def select_keyterms(*documents: Document, adjectives: bool, verbs: bool) -> Keyt
     ]
     opened = np.bincount(np.array(openings, np.int64) + 1, minlength=len(roles) + 1).cumsum()
     return Keyterms(
-        list(map(all_terms.__getitem__, firsts.tolist())),
+        [spelt[article][token] for article, token in places],
         counts[firsts],
         firsts,
         ids,
@@ -151,9 +152,9 @@ def _role_of(word: str, tag: str) -> int:
     return ADJECTIVE if tag in ("a", "b") else NOTHING
 
 
-def _facts_of(token: Token) -> tuple[int, int, int, int]:
+def _facts_of(tokens: list[Token]) -> list[tuple[int, int, int, int]]:
     """The empty term's hash is 0."""
-    return hash(token.term), _role_of(token.word, token.tag), len(token.word), token.word.count(" ") + 1
+    return [(hash(t.term), _role_of(t.word, t.tag), len(t.word), t.word.count(" ") + 1) for t in tokens]
 
 
 _FACTS = TokenFacts(_facts_of, 4, np.int64)

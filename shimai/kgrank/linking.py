@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from shimai.kgrank.keyterms import Keyterms
+from shimai.kgrank.keyterms import Floats
 from shimai.knowledge.graph import Candidate, KnowledgeGraph
 from shimai.text.memo import Memo
 from shimai.text.reader import TextReader
@@ -17,6 +17,7 @@ MOST_SENSES = 5
 ABSTRACTS_REMEMBERED = 20_000
 
 TermWeights = dict[str, float]
+Idf = Callable[[Sequence[str]], Floats]
 
 
 class Anchor(NamedTuple):
@@ -27,17 +28,18 @@ class Anchor(NamedTuple):
 
 
 class Linker:
-    def __init__(self, graph: KnowledgeGraph, idf: Callable[[str], float]) -> None:
+    def __init__(self, graph: KnowledgeGraph, idf: Idf) -> None:
         self._graph = graph
         self._idf = idf
         self._senses = Memo[str, list[Candidate]](lambda term: graph.candidates(term)[:MOST_SENSES])
         self._abstract = lru_cache(ABSTRACTS_REMEMBERED)(self._read_abstract)
 
-    def link(self, keyterms: Keyterms, chosen: Iterable[int]) -> list[Anchor]:
+    def link(self, terms: Sequence[str], weights: Floats, chosen: Iterable[int]) -> list[Anchor]:
+        """`weights` are the TF-IDF of the article's keyterms."""
         anchors = []
         article: TermWeights = {}
         for keyterm in chosen:
-            term = keyterms.terms[keyterm]
+            term = terms[keyterm]
             senses = self._senses[term]
             if len(senses) == 1:
                 anchors.append(Anchor(keyterm, *senses[0], 0.0))
@@ -45,27 +47,23 @@ class Linker:
                 options = []
                 for entity, prior in senses:
                     if (abstract := self._abstract(entity)) and not article:
-                        counts = dict(zip(keyterms.terms, keyterms.counts.tolist(), strict=True))
-                        article = tf_idf(counts, self._idf)
+                        article = unit_vector(terms, weights)
                     options.append(Anchor(keyterm, entity, prior, cosine(abstract, article, without=term)))
                 anchors.append(max(options, key=lambda anchor: anchor.prior + anchor.similarity))
         return anchors
 
     @cached_property
     def _reader(self) -> TextReader:
-        return TextReader()
+        return TextReader(searchable=False)
 
     def _read_abstract(self, entity: int) -> TermWeights:
         abstract = self._graph.abstract(entity)
-        terms = self._reader.read("", abstract).terms if abstract else []
-        return tf_idf(Counter(filter(None, terms)), self._idf)
+        counts = Counter(filter(None, self._reader.read("", abstract).terms if abstract else []))
+        return unit_vector(counts, self._idf(list(counts)) * list(counts.values())) if counts else {}
 
 
-def tf_idf(counts: Mapping[str, int], idf: Callable[[str], float]) -> TermWeights:
-    """Scaled to unit length."""
-    weights = [count * idf(term) for term, count in counts.items()]
-    length = math.hypot(*weights) or 1.0
-    return {term: weight / length for term, weight in zip(counts, weights, strict=True)}
+def unit_vector(terms: Iterable[str], weights: Floats) -> TermWeights:
+    return dict(zip(terms, (weights / (math.sqrt(weights @ weights) or 1)).tolist(), strict=True))
 
 
 def cosine(first: TermWeights, second: TermWeights, without: str = "") -> float:

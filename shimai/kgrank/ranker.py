@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ from shimai.knowledge.loading import Knowledge
 from shimai.networks import Matrix
 from shimai.text.batches import batches
 from shimai.text.document import Document
-from shimai.text.memo import Memo
+from shimai.text.token_facts import TokenFacts
 
 # A stream's own IDF alone would rank down the names in its biggest stories.
 STREAM_SHARE = 0.5
@@ -53,11 +54,12 @@ class KGRank:
 
     def __init__(self, knowledge: Knowledge, settings: Settings = DEFAULT) -> None:
         self.graph, self._aliases = knowledge.graph, knowledge.aliases
-        self._idf = Memo[str, float](lambda term: knowledge.idf(term, STREAM_SHARE)).__getitem__
+        idf = partial(knowledge.idf, stream_share=STREAM_SHARE)
+        self._idf = TokenFacts(lambda tokens: idf([token.term for token in tokens])[:, None], 1, np.float64)
         self._settings = settings
         self._paper = settings.score == "paper"
         self._vectors = TermVectors(knowledge.vectors)
-        self._relater = Relater(self.graph, self._vectors, self._idf, settings)
+        self._relater = Relater(self.graph, self._vectors, idf, settings)
         self._predicate_weights = self.graph.predicate_weights.tolist() if settings.edge_weights else None
 
     def rank(self, document: Document, top: int) -> list[Keyphrase]:
@@ -95,7 +97,7 @@ class KGRank:
         together = select_keyterms(
             *documents, adjectives=self._settings.with_adjectives, verbs=not self._paper
         )
-        idf = np.fromiter(map(self._idf, together.terms), np.float64, len(together.terms))
+        idf = self._idf.of(documents)[0, together.firsts]
         keyterms = together.apart()
         parts = [slice(*bounds) for bounds in pairwise(together.keyterm_starts.tolist())]
         semantics = [
@@ -129,8 +131,9 @@ def _judged_by_network(
     documents: Sequence[Document], keyterms: Keyterms, ranks: Floats, idf: Floats
 ) -> list[Candidates]:
     phrases, rows = evidence_on(documents, keyterms, ranks, idf)
-    odds = fitted.odds_of(fitted.shipped_network(), rows)
-    parts = [slice(*bounds) for bounds in pairwise(phrases.starts.searchsorted(keyterms.starts).tolist())]
+    starts = phrases.starts.searchsorted(keyterms.starts).tolist()
+    odds = fitted.odds_of(fitted.shipped_network(), rows, starts[:-1])
+    parts = [slice(*bounds) for bounds in pairwise(starts)]
     opening = keyterms.starts[keyterms.articles[phrases.starts]]
     phrases = phrases._replace(starts=phrases.starts - opening, shown=phrases.shown - opening)
     return [Candidates(phrases.only(part), rows[part], odds[part]) for part in parts]

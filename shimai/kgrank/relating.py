@@ -1,8 +1,7 @@
 """What the vectors and the knowledge graph say of an article's keyterms (§4.2 to §5.2)."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from itertools import combinations
+from itertools import combinations, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from shimai.kgrank.clusters import MOST_CLUSTERED, cluster_keyterms
 from shimai.kgrank.keyterm_graph import Relation, cluster_relations, prune
 from shimai.kgrank.keyterms import Floats, Keyterms
-from shimai.kgrank.linking import Anchor, Linker
+from shimai.kgrank.linking import Anchor, Idf, Linker
 from shimai.kgrank.paths import PathFinder
 from shimai.kgrank.settings import Settings
 from shimai.kgrank.vectors import TermVectors
@@ -26,9 +25,7 @@ class Semantics(NamedTuple):
 
 
 class Relater:
-    def __init__(
-        self, graph: KnowledgeGraph, vectors: TermVectors, idf: Callable[[str], float], settings: Settings
-    ) -> None:
+    def __init__(self, graph: KnowledgeGraph, vectors: TermVectors, idf: Idf, settings: Settings) -> None:
         self._graph, self._vectors, self._settings = graph, vectors, settings
         self._entity_vectors = Memo(self._entity_vector)
         self._linker = Linker(graph, idf)
@@ -37,17 +34,19 @@ class Relater:
     def relate(self, keyterms: Keyterms, idf: Floats, *, always_cluster: bool = False) -> Semantics:
         """Clusters only sift paths, and most articles have none to sift."""
         settings = self._settings
-        chosen = (-keyterms.counts * idf).argsort(kind="stable")[:MOST_CLUSTERED]
+        weights = keyterms.counts * idf
+        chosen = (-weights).argsort(kind="stable")[:MOST_CLUSTERED]
         rows = {keyterm: row for row, keyterm in enumerate(chosen.tolist())}
-        anchors = self._linker.link(keyterms, rows)
-        pairs = combinations(sorted(anchors), 2)
-        if not (always_cluster or any(self._paths.between(one.entity, other.entity) for one, other in pairs)):
+        anchors = self._linker.link(keyterms.terms, weights, rows)
+        in_order = sorted(anchors)
+        pairs = combinations([anchor.entity for anchor in in_order], 2)
+        if not (always_cluster or any(starmap(self._paths.between, pairs))):
             return Semantics({}, anchors, [])
         vectors, are_word_vectors = self._vectors.of_keyterms(keyterms, chosen)
         labels = cluster_keyterms(vectors, settings.clustering, settings.clusters)
         clusters = dict(zip(rows, labels.tolist(), strict=True))
         anchors_by_cluster: defaultdict[int, list[Anchor]] = defaultdict(list)
-        for anchor in sorted(anchors):
+        for anchor in in_order:
             anchors_by_cluster[clusters[anchor.keyterm]].append(anchor)
         entity_vector = self._entity_vectors.__getitem__ if are_word_vectors else lambda _: None
         relations = []

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -16,17 +15,20 @@ _NEGATIVE_STRETCHES = 1 << _DIRECTORY_BITS - 1
 
 def key_of(text: str) -> int:
     """A 64-bit hash that is the same in every process."""
-    digest = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
-    return int.from_bytes(digest, "little", signed=True)
+    return int.from_bytes(_digest(text), "little", signed=True)
 
 
-# A term is often looked up in one table after another.
-_recent_key_of = lru_cache(maxsize=1)(key_of)
+def keys_of(texts: Iterable[str]) -> NDArray[np.int64]:
+    return np.frombuffer(b"".join(map(_digest, texts)), "<i8")
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
 
 
 def sorted_keys(texts: Iterable[str]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
     """The distinct keys of `texts` in order, and the index of the first text with each."""
-    return np.unique(np.fromiter(map(key_of, texts), np.int64), return_index=True)
+    return np.unique(keys_of(texts), return_index=True)
 
 
 class KeyIndex:
@@ -48,9 +50,17 @@ class KeyIndex:
             end += 1
         return range(start, end)
 
+    def find(self, keys: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Which of many keys are there, and the first row of each of those."""
+        table, order = np.asarray(self._keys), keys.argsort()  # a search in order stays in the cache
+        rows = table.searchsorted(keys[order])
+        found = np.flatnonzero(rows < len(table))
+        found = found[table[rows[found]] == keys[order[found]]]
+        return order[found], rows[found]
+
     def row(self, text: str) -> int:
         """The first row, or -1."""
-        key = _recent_key_of(text)
+        key = key_of(text)
         stretch = (key >> _OTHER_BITS) + _NEGATIVE_STRETCHES
         end = self._directory[stretch + 1]
         row = bisect_left(self._keys, key, self._directory[stretch], end)

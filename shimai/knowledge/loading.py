@@ -1,15 +1,18 @@
 """All that analysis knows beyond the article in hand."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from shimai.folder import DataFolder
 from shimai.knowledge.aliases import Aliases
 from shimai.knowledge.builtin import builtin_graph
 from shimai.knowledge.graph import KnowledgeGraph
+from shimai.knowledge.keys import keys_of
 from shimai.knowledge.names import known_names
 from shimai.knowledge.prior import prior_idf
 from shimai.knowledge.snapshots import Snapshot, latest_snapshot, open_snapshot
@@ -33,7 +36,6 @@ class Knowledge:
         self.vectors = vectors or self.snapshot.vectors
         self._user_vectors = vectors
         self.names: Mapping[str, EntityKind] = known_names(self.snapshot.stated.names, graph)
-        self.prior_idf = prior_idf()
 
     @cached_property
     def aliases(self) -> Aliases:
@@ -49,13 +51,13 @@ class Knowledge:
         """The same graph and user's vectors, with other learning."""
         return Knowledge(self.graph, snapshot, self._user_vectors)
 
-    def idf(self, term: str, stream_share: float = 1.0) -> float:
+    def idf(self, terms: Sequence[str], stream_share: float = 1.0) -> NDArray[np.float64]:
         """The prior, blended with the stream's own IDF, whose part grows towards `stream_share`."""
-        if not self.snapshot.document_count:
-            return self.prior_idf(term)
-        count, documents = self.snapshot.frequency(term)
+        keys = keys_of(terms)
+        counts, documents = self.snapshot.frequencies(terms, keys)
         trust = stream_share * documents / (documents + PRIOR_DOCUMENTS)
-        return trust * math.log((documents + 1) / (count + 0.5)) + (1 - trust) * self.prior_idf(term)
+        own = np.log((documents + 1) / (counts + 0.5))
+        return np.asarray(trust * own + (1 - trust) * prior_idf().of_keys(keys))
 
 
 def load_knowledge(folder: DataFolder | None, snapshot: int | None = None) -> Knowledge:

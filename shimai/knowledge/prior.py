@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shimai.knowledge.keys import KeyIndex
 from shimai.tables import read_table
@@ -25,6 +26,11 @@ class PriorIdf:
     def __call__(self, term: str) -> float:
         row = self._terms.row(term)
         return self._values.item(row) if row >= 0 else UNKNOWN_IDF
+
+    def of_keys(self, keys: NDArray[np.int64]) -> NDArray[np.float64]:
+        values, (found, rows) = np.full(len(keys), UNKNOWN_IDF), self._terms.find(keys)
+        values[found] = self._values[rows]
+        return values
 
 
 @cache

@@ -2,17 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from shimai.folder import DataFolder
 from shimai.knowledge.arrayfile import Arrays, map_arrays, pack_record, write_arrays
 from shimai.knowledge.graph import StatedFacts
-from shimai.knowledge.keys import KeyIndex, key_of
+from shimai.knowledge.keys import KeyIndex, keys_of
 from shimai.knowledge.vectors import WordVectors
 from shimai.text.document import Language
 
@@ -60,9 +61,7 @@ class Snapshot:
         old_counts = (self.arrays["term_counts"] * share).astype(np.int32)
         remembered = old_counts.any(axis=1)
         old_keys = self.arrays["term_keys"][remembered]
-        new_keys = {
-            language: np.fromiter(map(key_of, terms), np.int64) for language, terms in frequencies.items()
-        }
+        new_keys = {language: keys_of(terms) for language, terms in frequencies.items()}
         keys = np.unique(np.concatenate([old_keys, *new_keys.values()]))
         counts = np.zeros((len(keys), len(LANGUAGES)), np.int32)
         counts[np.searchsorted(keys, old_keys)] = old_counts[remembered]
@@ -75,15 +74,16 @@ class Snapshot:
             {**self.arrays, **arrays, "stated": pack_record(stated), **(vectors.arrays if vectors else {})}
         )
 
-    def frequency(self, term: str) -> tuple[int, int]:
-        """How many documents have the term, and out of how many.
+    def frequencies(self, terms: Sequence[str], keys: NDArray[np.int64]) -> NDArray[np.int64]:
+        """How many documents have each term, and out of how many; as two rows. `keys` are the terms' own.
 
         Both are for the language that uses it most, so that a minority language's words do not all seem rare.
         """
-        row = self._terms.row(term)
-        if row < 0:
-            return 0, self._documents[LANGUAGES.index("en" if term.isascii() else "zh")]
-        return max(zip(self.arrays["term_counts"][row].tolist(), self._documents, strict=True))
+        english, chinese = (self._documents[LANGUAGES.index(language)] for language in ("en", "zh"))
+        both = np.where(np.fromiter(map(str.isascii, terms), np.bool_), english, chinese)
+        found, rows = self._terms.find(keys)
+        both[found] = (self.arrays["term_counts"][rows].astype(np.int64) << 32 | self._documents).max(axis=1)
+        return np.array([both >> 32, both & 0xFFFFFFFF])
 
 
 def latest_snapshot(folder: DataFolder, before: float = math.inf) -> int:

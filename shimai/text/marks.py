@@ -15,7 +15,7 @@ def _compiled(*headings: str) -> re.Pattern[str]:
     return re.compile(pattern.replace(r"\p{Han}", HAN), re.MULTILINE)
 
 
-_CUES = _compiled("cues")
+_CUES, _BUTTON_CUES = _compiled("cues", "cues of buttons"), _compiled("cues of buttons")
 _LINKS, _BUTTONS, _PAGE_END = _compiled("links"), _compiled("buttons"), _compiled("page ends")
 _TITLE_ASIDES, _BODY_ASIDES = _compiled("asides"), _compiled("asides", "asides in bodies")
 _POST_ASIDES = _compiled("asides", "asides in bodies", "asides in posts")
@@ -51,11 +51,12 @@ def without_marks(text: str, *, is_title: bool = False) -> Unmarked:
     if not _CUES.search(text):
         return Unmarked(text)
     text = without_invisibles(text).replace("\r\n", "\n")
-    if end := _PAGE_END.search(text):
+    if _BUTTON_CUES.search(text) and (end := _PAGE_END.search(text)):
         text = text[: end.start()]
     if _IS_MARKDOWN.search(text):
         text = _without_markdown(text)
-    text = _KNOWN_EMOTICON.sub(" ", _BUTTONS.sub(" ", _LINKS.sub(" ", text)))
+    text = _LINKS.sub(" ", text) if "/" in text else text
+    text = _KNOWN_EMOTICON.sub(" ", _BUTTONS.sub(" ", text) if _BUTTON_CUES.search(text) else text)
     if "[" in text and HAS_HAN.search(text):
         text = _EMOTICON.sub(lambda found: found[0] if is_title and not found.start() else " ", text)
     asides = _TITLE_ASIDES if is_title else _POST_ASIDES if len(text) <= MAX_POST_LENGTH else _BODY_ASIDES

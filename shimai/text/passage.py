@@ -1,49 +1,40 @@
 """A text as numbers of rows in a table of tokens, so that a column is read without a loop in Python."""
 
 from array import array
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shimai.text.tokens import Span, Token
 
-_COLUMNS = {
-    "word": object,
-    "term": object,
-    "mask": object,
-    "search_terms": object,
-    "loose": object,
-    "shape": np.uint8,
-    "length": np.int32,
-    "is_name": np.bool_,
-}
-
 
 class TokenTable:
+    """A column for each fact, and a row for each token."""
+
     def __init__(self) -> None:
         self.tokens: list[Token] = []
-        self.columns: dict[str, NDArray[Any]] = {
-            name: np.empty(4096, kind) for name, kind in _COLUMNS.items()
-        }
+        self.words: list[str] = []
+        self.terms: list[str] = []
+        self.masks: list[str] = []
+        self.search_terms: list[str] = []
+        self.loose: list[str] = []
+        self.shapes, self.are_names, self.lengths = bytearray(), bytearray(), array("i")
         self._rows: dict[Token, int] = {}
 
     def add(self, token: Token, mask: str = "", search_terms: str = "", loose: str = "") -> int:
-        row = len(self.tokens)
-        if row == len(self.columns["word"]):
-            self.columns = {name: np.resize(column, 2 * row) for name, column in self.columns.items()}
-        columns = self.columns
         self.tokens.append(token)
-        columns["word"][row] = token.word
-        columns["term"][row] = token.term
-        columns["mask"][row] = mask
-        columns["search_terms"][row] = search_terms
-        columns["loose"][row] = loose
-        columns["shape"][row] = ord(token.shape)
-        columns["length"][row] = len(token.word)
-        columns["is_name"][row] = bool(token.readings)
-        return row
+        self.words.append(token.word)
+        self.terms.append(token.term)
+        self.masks.append(mask)
+        self.search_terms.append(search_terms)
+        self.loose.append(loose)
+        self.shapes.append(ord(token.shape))
+        self.are_names.append(bool(token.readings))
+        self.lengths.append(len(token.word))
+        return len(self.tokens) - 1
 
     def row_of(self, token: Token) -> int:
         row = self._rows.get(token)
@@ -73,13 +64,24 @@ class Passage:
         self.table = table
         self.rows = rows
         self.indices = np.frombuffer(rows, np.int64)
-        self.shape: str = self.column("shape").tobytes().decode("ascii")
+        self._shapes = np.frombuffer(table.shapes, np.uint8).take(self.indices)
+        self.shape = self._shapes.tobytes().decode("ascii")
 
-    def column(self, name: str) -> NDArray[Any]:
-        return self.table.columns[name].take(self.indices)
+    def column(self, column: list[str]) -> Sequence[str]:
+        """One of the table's, at each token."""
+        return self._pick(column) if len(self.rows) > 1 else [column[row] for row in self.rows]
 
-    def joined(self, name: str) -> str:
-        return "".join(self.column(name).tolist())
+    @cached_property
+    def _pick(self) -> Callable[[list[str]], Sequence[str]]:
+        return itemgetter(*self.rows.tolist())
+
+    @cached_property
+    def ends(self) -> NDArray[np.int64]:
+        """The character at which each token ends."""
+        return np.frombuffer(self.table.lengths, np.intc).take(self.indices).cumsum()
+
+    def joined(self, column: list[str]) -> str:
+        return "".join(self.column(column))
 
     def token(self, index: int) -> Token:
         return self.table.tokens[self.rows[index]]
@@ -88,8 +90,7 @@ class Passage:
         return list(map(self.table.tokens.__getitem__, self.rows[start:end]))
 
     def words(self, start: int, end: int) -> list[str]:
-        tokens = self.table.tokens
-        return [tokens[row].word for row in self.rows[start:end]]
+        return list(map(self.table.words.__getitem__, self.rows[start:end]))
 
     def spelling(self, start: int, end: int) -> str:
         return "".join(self.words(start, end))
@@ -100,7 +101,7 @@ class Passage:
 
     def names(self) -> list[tuple[int, int]]:
         """The index and the row of each token that may name something."""
-        indices = self.column("is_name").nonzero()[0]
+        indices = np.frombuffer(self.table.are_names, np.bool_).take(self.indices).nonzero()[0]
         return list(zip(indices.tolist(), self.indices[indices].tolist(), strict=True))
 
     def replaced(self, spans: Iterable[Span]) -> "Passage":
@@ -113,4 +114,4 @@ class Passage:
         return Passage(self.table, rows + self.rows[done:]) if done else self
 
     def without_white_space(self) -> "Passage":
-        return Passage(self.table, array("q", self.indices[self.column("shape") > ord(" ")].tobytes()))
+        return Passage(self.table, array("q", self.indices[self._shapes > ord(" ")].tobytes()))

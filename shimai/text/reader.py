@@ -167,14 +167,14 @@ def _clean(title: str, content: str, stock: AhoCorasick | None) -> _Cleaned:
 
 def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document:
     tokens = passage.without_white_space()
-    words = tokens.column("word").tolist()
+    words = list(tokens.column(tokens.table.words))
     return Document(
         language=cleaned.language,
         headline=cleaned.headline,
         lead=cleaned.lead,
         credited_outlet=cleaned.outlet,
         words=words,
-        terms=tokens.column("term").tolist(),
+        terms=list(tokens.column(tokens.table.terms)),
         joined="".join(words),
         sentence_starts=_sentence_starts(passage.shape),
         mentions=mentions_in(tokens),

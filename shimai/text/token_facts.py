@@ -6,14 +6,15 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from shimai.text.document import Document
 from shimai.text.tokens import Token
 
 
 class TokenFacts:
-    def __init__(self, compute: Callable[[Token], tuple[float, ...]], width: int, kind: DTypeLike) -> None:
+    def __init__(self, compute: Callable[[list[Token]], ArrayLike], width: int, kind: DTypeLike) -> None:
+        """`compute` gives a row of `width` facts for each token."""
         self._compute, self._lock = compute, Lock()
         self._table: list[Token] = []
         self._values = np.zeros((0, width), kind)
@@ -33,6 +34,6 @@ class TokenFacts:
                 self._is_known = np.pad(self._is_known, (0, missing + len(table)))
                 self._values = np.resize(self._values, (len(self._is_known), self._values.shape[1]))
             if new := list(set(rows[~self._is_known.take(rows)].tolist())):
-                self._values[new] = [self._compute(table[row]) for row in new]
+                self._values[new] = self._compute(list(map(table.__getitem__, new)))
                 self._is_known[new] = True
             return self._values.take(rows, axis=0)

@@ -1,6 +1,6 @@
 """The paper's ranking baselines (§7.2). All rank its candidates: whole chains of adjectives and nouns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from shimai.kgrank.keyterm_graph import WINDOW, KeytermGraph, co_occurrences
 from shimai.kgrank.keyterms import Floats, Ints, Keyterms, select_keyterms
+from shimai.kgrank.linking import Idf
 from shimai.kgrank.pagerank import personalised_pagerank
 from shimai.kgrank.phrases import Phrases, candidate_phrases, phrase_texts
 from shimai.kgrank.scoring import keyterm_sums, noun_phrases
@@ -37,8 +38,8 @@ class Candidates(NamedTuple):
         return phrase_texts(self.document, self.phrases.only(best[scores[best] > 0]))
 
 
-def tf_idf(article: Candidates, idf: Callable[[str], float]) -> Floats:
-    return article.sums(article.keyterms.counts * np.array([idf(term) for term in article.keyterms.terms]))
+def tf_idf(article: Candidates, idf: Idf) -> Floats:
+    return article.sums(article.keyterms.counts * idf(article.keyterms.terms))
 
 
 def ptf_pos(article: Candidates) -> Floats:

@@ -10,6 +10,7 @@ from shimai.kgrank.phrases import Phrases, count_phrases
 from shimai.text.chinese.spellings import is_body, is_role
 from shimai.text.document import Document
 from shimai.text.token_facts import TokenFacts
+from shimai.text.tokens import Token
 
 # A quoted name and its head are six tokens: “无事不扰”清单.
 LONGEST_RUN = 6
@@ -130,12 +131,8 @@ def _class_of(word: str, term: str, tag: str) -> str:
     return "post" if is_role(word) else "body" if is_body(word) or word[-1] in _OFFICES else name
 
 
-_FACTS = TokenFacts(
-    lambda token: (
-        hash(token.word),
-        _NUMBERS[_class_of(token.word, token.term, token.tag)],
-        bool(token.term),
-    ),
-    3,
-    np.int64,
-)
+def _facts_of(tokens: list[Token]) -> list[tuple[int, int, bool]]:
+    return [(hash(t.word), _NUMBERS[_class_of(t.word, t.term, t.tag)], bool(t.term)) for t in tokens]
+
+
+_FACTS = TokenFacts(_facts_of, 3, np.int64)

@@ -1,9 +1,9 @@
 """A phrase's score: the odds, by the fitted network, that an editor would tag the article with it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from math import exp
 from pathlib import Path
 
@@ -22,7 +22,7 @@ SHIPPED = Path(__file__).with_name("weights.json")
 ECHOED, HEADLINE_WORD = 1.5, 2.5
 # Among the leading phrases, the headline's come first, and its single words foremost.
 LEAD_FACTOR = 10.0
-# With more rows at once, BLAS wakes threads that only spin. Whole blocks round a row alike in any batch.
+# With more rows at once, BLAS wakes threads that only spin.
 BLOCK = 24
 
 _ECHOED, _SPELT, _TOKENS = map(NAMES.index, ("headline and body", "headline spells it", "form tokens"))
@@ -33,14 +33,18 @@ def shipped_network() -> Network:
     return Network(msgspec.json.decode(SHIPPED.read_bytes(), type=Layers), NAMES)
 
 
-def odds_of(network: Network, rows: Matrix) -> Floats:
+def odds_of(network: Network, rows: Matrix, starts: Sequence[int] = (0,)) -> Floats:
+    """Articles begin at the `starts`. Each is multiplied apart, as BLAS rounds a row by where it stands."""
     prior = ECHOED ** rows[:, _ECHOED] * HEADLINE_WORD ** (rows[:, _SPELT] * (rows[:, _TOKENS] == 1))
-    whole = len(rows) - len(rows) % BLOCK
-    rest = np.zeros((len(NAMES), BLOCK), np.float32).T
-    rest[: len(rows) - whole] = rows[whole:]
-    blocks = rows[:whole].reshape(-1, BLOCK, len(NAMES))
-    log_odds = np.append(network.log_odds(blocks), network.log_odds(rest))[: len(rows)]
-    return np.asarray(np.exp(log_odds, dtype=np.float64) * prior)
+    log_odds = np.empty(len(rows))
+    for start, end in pairwise([*starts, len(rows)]):
+        whole = end - (end - start) % BLOCK
+        blocks = rows[start:whole].reshape(-1, BLOCK, len(NAMES))
+        log_odds[start:whole], log_odds[whole:end] = (
+            network.log_odds(blocks).ravel(),
+            network.log_odds(rows[whole:end]),
+        )
+    return np.asarray(np.exp(log_odds) * prior)
 
 
 def headline_first(ordered: Iterator[Selected], rows: Matrix) -> Iterator[Selected]:

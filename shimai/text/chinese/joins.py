@@ -120,7 +120,7 @@ def double_names(passage: Passage) -> Iterator[Span]:
         word, second = passage.spelling(start, start + 2), passage.token(start + 1).readings[0][0]
         if len(word) <= LONGEST_DOUBLE_NAME and passage.count(start + 1) == counts[word]:
             is_stray = len(second.within) > 2 and not any(
-                map(passage.joined("word").count, second.within[:2])
+                map(passage.joined(passage.table.words).count, second.within[:2])
             )
             if is_stray or (second.kind != "place" and passage.count(start) == counts[word] > 1):
                 yield start, start + 2, named(word, "name")
@@ -129,7 +129,7 @@ def double_names(passage: Passage) -> Iterator[Span]:
 def measures(passage: Passage, text: str) -> Iterator[Span]:
     """After a figure, 万户 is the rest of it and its unit, whatever else the word may mean."""
     if starts := [match.start() for match in _MULTIPLE.finditer(text)]:
-        for index in passage.column("length").cumsum().searchsorted(starts, "right").tolist():
+        for index in passage.ends.searchsorted(starts, "right").tolist():
             token = passage.token(index)
             if (
                 token.term

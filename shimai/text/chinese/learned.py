@@ -72,7 +72,7 @@ class LearnedNames:
         if not sightings:
             return ()
         ends = [start + len(name) for name, start in sightings]
-        lasts = set(passage.column("length").cumsum().searchsorted(ends).tolist())
+        lasts = set(passage.ends.searchsorted(ends).tolist())
         return (run for run in _RUN.finditer(passage.shape) if not lasts.isdisjoint(range(*run.span())))
 
     def _joins(self, words: list[str], offset: int, core: int) -> Iterator[Span]:

@@ -46,7 +46,7 @@ class ChineseTagger:
         cuts = map(self._search.segmenter.jieba.cut, texts)
         passages = [Passage(self._table, array("q", b"".join(map(self._rows, words)))) for words in cuts]
         search_texts = list(map(self._search_text, texts, passages)) if searchable else [""] * len(texts)
-        masks = [passage.joined("mask") for passage in passages]
+        masks = [passage.joined(self._table.masks) for passage in passages]
         known = list(map(self._known_names, texts, masks))
         sightings = [learned.sightings(text) if learned else [] for text in texts]
         for spans, seen, mask in zip(known, sightings, masks, strict=True):
@@ -56,7 +56,9 @@ class ChineseTagger:
         return list(zip(passages, search_texts, strict=True))
 
     def _search_text(self, text: str, passage: Passage) -> str:
-        return self._search.join(text, passage.joined("search_terms"), passage.joined("loose"))
+        return self._search.join(
+            text, passage.joined(self._table.search_terms), passage.joined(self._table.loose)
+        )
 
     def _with_joined_names(
         self, learned: LearnedNames | None, text: str, sightings: list[Sighting], passage: Passage
@@ -85,13 +87,12 @@ class ChineseTagger:
 
     def _with_spelt_names(self, text: str, mask: str, known: list[Span], passage: Passage) -> Passage:
         """These names are found in characters, and may begin or end inside a word that rjieba made up."""
-        ends = passage.column("length").cumsum().data
+        ends = passage.ends.data
+        is_guess = self.vocabulary.is_guess
 
         def can_cut(position: int) -> bool:
             index = bisect_right(ends, position)
-            if not position or ends[index - 1] == position:
-                return True
-            return self.vocabulary.is_guess(passage.token(index).word)
+            return not position or ends[index - 1] == position or is_guess(passage.token(index).word)
 
         found = chain(
             self._user_words(text),

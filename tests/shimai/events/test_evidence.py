@@ -18,7 +18,7 @@ FIRST, SECOND = np.array([0]), np.array([1])
 
 def report(item, day=0, *, is_dated=True):
     analysis = (news("", item, f"{item}。") if isinstance(item, str) else item).analysis
-    return Report(0, 1.7e9 + day * DAY_SECONDS, cells_of(analysis), traits_of(analysis, is_dated=is_dated))
+    return Report(0, 1.7e9 + day * DAY_SECONDS, *cells_of([analysis]), traits_of(analysis, is_dated=is_dated))
 
 
 def evidence_of(*reports):

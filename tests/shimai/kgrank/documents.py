@@ -3,6 +3,7 @@
 import numpy as np
 
 from shimai.kgrank.keyterms import select_keyterms
+from shimai.knowledge.keys import keys_of
 from shimai.text.document import Document, Mention
 from shimai.text.normalise import Spelling
 from shimai.text.passage import TokenRows
@@ -39,3 +40,7 @@ def tagged(*sentences, title="", language="en"):
 
 def keyterms_of(*sentences):
     return select_keyterms(tagged(*sentences), adjectives=True, verbs=True)
+
+
+def frequency(snapshot, term):
+    return tuple(snapshot.frequencies([term], keys_of([term]))[:, 0].tolist())

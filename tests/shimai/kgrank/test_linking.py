@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from shimai.kgrank.linking import Linker, cosine, tf_idf
+from shimai.kgrank.linking import Linker, cosine, unit_vector
 from shimai.knowledge.building import small_graph
 from tests.shimai.kgrank.documents import keyterms_of
 
@@ -16,7 +17,8 @@ def link():
     )
 
     def link(sentence):
-        anchors = Linker(graph, lambda term: 1.0).link(keyterms_of(sentence), [0])
+        keyterms = keyterms_of(sentence)
+        anchors = Linker(graph, lambda terms: np.ones(len(terms))).link(keyterms.terms, keyterms.counts, [0])
         return [(graph.label(anchor.entity), round(anchor.prior, 1)) for anchor in anchors]
 
     return link
@@ -35,7 +37,6 @@ def test_a_keyterm_that_the_graph_lacks_has_no_anchor(link):
 
 
 def test_similarity_is_the_cosine_of_tf_idf_weights():
-    idf = {"a": 1.0, "b": 2.0, "c": 3.0}.get
-    first, second = tf_idf({"a": 3, "b": 2}, idf), tf_idf({"b": 2, "c": 1}, idf)  # (3, 4, 0) and (0, 4, 3)
+    first, second = unit_vector("ab", np.array([3, 4])), unit_vector("bc", np.array([4, 3]))
     assert cosine(first, second) == pytest.approx(16 / 25)
     assert cosine(first, second, without="b") == 0

@@ -2,16 +2,16 @@ from shimai.folder import DataFolder
 from shimai.kgrank.preparation import FEWEST_FOR_VECTORS, prepare
 from shimai.knowledge.learning import learn
 from shimai.knowledge.snapshots import latest_snapshot, save_snapshot
-from tests.shimai.kgrank.documents import tagged
+from tests.shimai.kgrank.documents import frequency, tagged
 
 
 def test_texts_add_to_what_the_folder_has_learned_and_leave_it_unchanged(tmp_path):
     folder = DataFolder(tmp_path)
     save_snapshot(folder, 1, learn([tagged("walrus")] * 3, vectors=False))
     knowledge = prepare(folder, [("", "The walrus slept."), ("", "The okapi ran.")]).knowledge
-    assert knowledge.snapshot.frequency("walrus") == (4, 5)
+    assert frequency(knowledge.snapshot, "walrus") == (4, 5)
     assert latest_snapshot(folder) == 1
-    assert prepare(folder).knowledge.snapshot.frequency("walrus") == (3, 3)
+    assert frequency(prepare(folder).knowledge.snapshot, "walrus") == (3, 3)
 
 
 def test_vectors_are_trained_only_on_enough_texts():

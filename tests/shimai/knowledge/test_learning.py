@@ -13,9 +13,11 @@ from shimai.folder import DataFolder
 from shimai.knowledge.building import small_graph
 from shimai.knowledge.learning import learn, learn_snapshot, snapshots_due
 from shimai.knowledge.loading import PRIOR_DOCUMENTS, Knowledge, load_knowledge
+from shimai.knowledge.prior import prior_idf
 from shimai.knowledge.snapshots import REMEMBERED_DOCUMENTS, SNAPSHOTS_KEPT, latest_snapshot, save_snapshot
 from shimai.text.document import Document
 from shimai.text.stems import stem
+from tests.shimai.kgrank.documents import frequency
 
 
 def document(terms, language="zh"):
@@ -26,7 +28,7 @@ def document(terms, language="zh"):
         credited_outlet="",
         words=terms,
         terms=terms,
-        tags=["n"] * len(terms),
+        joined="".join(terms),
         sentence_starts=[0, 0],
         mentions=[],
         search_text="",
@@ -42,8 +44,9 @@ def two_topics():
 
 def test_with_no_snapshot_idf_is_the_prior_and_there_are_no_vectors(tmp_path):
     knowledge = load_knowledge(DataFolder(tmp_path))
-    assert knowledge.idf("地震") == pytest.approx(7.06, abs=0.01)  # jieba's own figure
-    assert knowledge.idf(stem("years")) < knowledge.idf(stem("hurricanes")) < knowledge.idf("zzyzx")
+    assert knowledge.idf(["地震"]) == pytest.approx([7.06], abs=0.01)  # jieba's own figure
+    common, rare, unknown = knowledge.idf([stem("years"), stem("hurricanes"), "zzyzx"])
+    assert common < rare < unknown
     assert knowledge.vectors is None and not knowledge.names
 
 
@@ -59,12 +62,12 @@ def test_the_stream_and_the_prior_count_equally_at_the_stated_size():
     documents = [document(["地震", "地震"] if n < 50 else ["其他"]) for n in range(PRIOR_DOCUMENTS)]
     knowledge = Knowledge(small_graph(), learn(documents, vectors=False))
     own = math.log((PRIOR_DOCUMENTS + 1) / 50.5)
-    assert knowledge.idf("地震") == pytest.approx((own + knowledge.prior_idf("地震")) / 2)
+    assert knowledge.idf(["地震"]) == pytest.approx([(own + prior_idf()("地震")) / 2])
 
 
 def test_a_term_is_counted_among_the_documents_of_its_language():
     snapshot = learn([document(["地震"])] * 9 + [document(["quak"], "en")] * 2, vectors=False)
-    assert [snapshot.frequency(term) for term in ("地震", "quak", "flood", "洪水")] == [
+    assert [frequency(snapshot, term) for term in ("地震", "quak", "flood", "洪水")] == [
         (9, 9),
         (2, 2),
         (0, 2),
@@ -77,14 +80,14 @@ def test_counts_carry_over_from_snapshot_to_snapshot(texts, split):
     documents = list(map(document, texts))
     snapshot = learn(documents[split:], vectors=False, earlier=learn(documents[:split], vectors=False))
     for term in "甲乙丙":
-        assert snapshot.frequency(term) == (sum(term in text for text in texts), len(texts))
+        assert frequency(snapshot, term) == (sum(term in text for text in texts), len(texts))
 
 
 def test_old_counts_fade():
     old = learn([document(["旧"])] * (2 * REMEMBERED_DOCUMENTS) + [document(["罕"])], vectors=False)
     snapshot = learn([document(["新"])], vectors=False, earlier=old)
-    assert snapshot.frequency("旧")[0] == pytest.approx(REMEMBERED_DOCUMENTS, abs=1)
-    assert snapshot.frequency("罕")[0] == 0
+    assert frequency(snapshot, "旧")[0] == pytest.approx(REMEMBERED_DOCUMENTS, abs=1)
+    assert frequency(snapshot, "罕")[0] == 0
 
 
 def test_vectors_put_the_words_of_one_topic_together():
@@ -120,7 +123,7 @@ def test_a_snapshot_learned_again_does_not_count_its_sample_twice(tmp_path):
     folder = DataFolder(tmp_path)
     for _ in range(2):
         learn_snapshot(folder, 1, [("地震", "发生地震。")])
-    assert load_knowledge(folder).snapshot.frequency("地震") == (1, 1)
+    assert frequency(load_knowledge(folder).snapshot, "地震") == (1, 1)
     assert load_knowledge(folder, 0).snapshot.document_count == 0
 
 
@@ -133,7 +136,7 @@ def test_old_snapshots_go_without_breaking_a_worker_that_has_one_open(tmp_path):
         save_snapshot(folder, number, learn([], vectors=False))
     assert latest_snapshot(folder) == 11
     assert len(list(folder.snapshots.iterdir())) == SNAPSHOTS_KEPT
-    assert worker.snapshot.frequency("甲") == (1, 1)
+    assert frequency(worker.snapshot, "甲") == (1, 1)
 
 
 def test_snapshots_are_spaced_geometrically_and_then_evenly():

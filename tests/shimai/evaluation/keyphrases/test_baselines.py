@@ -16,7 +16,9 @@ def article(*sentences):
 
 def test_tf_idf_sums_over_a_whole_chain():
     one = article("oil spill", "oil", "reef")
-    scores = baselines.tf_idf(one, {"oil": 1.0, "spill": 3.0, "reef": 4.0}.get)
+    scores = baselines.tf_idf(
+        one, lambda terms: [{"oil": 1.0, "spill": 3.0, "reef": 4.0}[term] for term in terms]
+    )
     assert one.best(scores, 9) == ["oil spill", "reef", "oil"]  # 5, 4 and 2
 
 
