@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PACKAGES = ("agents", "indexer", "shimai", "shimai_app", "streams")
 
 
 def install(extras: str) -> None:
@@ -27,6 +28,8 @@ def install(extras: str) -> None:
     pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt"]
     if subprocess.call([*pip, "--editable", f".{extras}"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("start.py: pip could not install Shimai; its message is above")
+    # pip compiles what it copies, but not a checkout, and Python may be set to keep no bytecode by itself.
+    subprocess.call([str(PROGRAMS / "python"), "-m", "compileall", "-q", *PACKAGES], cwd=ROOT)
     stamp.touch()
 
 

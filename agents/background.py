@@ -12,11 +12,12 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 from agents.inbox import open_inbox, uses_kafka
-from agents.pool import Pool, ctrl_c_masked, one_blas_thread, usable_processes
+from agents.pool import Pool, ctrl_c_masked, usable_processes
 from agents.settings import Schedule, read_alert_settings
 from shimai.environment import read_environment
 from shimai.errors import FolderInUseError, ShimaiError
 from shimai.folder import DataFolder
+from shimai.processes import collect_seldom
 from streams.inbox import Inbox
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def _run(work: Callable[[], Awaitable[None]], lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A service manager signals the whole group, and the lifeline ends this. The pool would inherit SIG_IGN.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    one_blas_thread()
+    collect_seldom()
     from agents.flow import until_one_ends
 
     asyncio.run(until_one_ends(work(), asyncio.to_thread(lifeline.poll, None)))

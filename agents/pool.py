@@ -1,7 +1,6 @@
 """The processes that do the CPU work, so that no event loop ever waits on it."""
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import signal
@@ -14,6 +13,8 @@ from functools import partial
 from multiprocessing import resource_tracker
 from typing import Any, ParamSpec, Self, TypeVar
 
+from shimai.processes import collect_seldom, one_blas_thread
+
 P = ParamSpec("P")
 T = TypeVar("T")
 # A task of the owner's. It yields jobs, which only read and may run anywhere, and is sent their results.
@@ -21,8 +22,6 @@ Work = Generator[Sequence[Callable[[], Any]], Any, None]
 
 # Past this many, the one owner of the events is what limits speed.
 MOST_PROCESSES = 8
-# Imports and analysis make many objects and few cycles. Python's 700 has the collector walk them for nothing.
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # The owner's work cannot be shared out, so it should not wait for a core behind work that can.
 GIVING_WAY = 5
 
@@ -47,12 +46,6 @@ def usable_processes() -> int:
     return min(cores or 1, MOST_PROCESSES)
 
 
-def one_blas_thread() -> None:
-    """Call it before numpy loads; children inherit it. More threads would only fight the other processes."""
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[name] = "1"
-
-
 class Pool:
     """Its processes are spawned, so they inherit no lock. They keep nothing, and die with this one.
 
@@ -63,7 +56,6 @@ class Pool:
     def __init__(self, processes: int) -> None:
         self.processes = processes
         one_blas_thread()
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         self._shared, self._spare = _Processes(processes), _Processes(1)
         self._one_at_a_time = ThreadPoolExecutor(1, "spare")
 
@@ -169,7 +161,7 @@ def ctrl_c_masked() -> Iterator[None]:
 
 
 def _start_process() -> None:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     if hasattr(os, "nice"):
         os.nice(GIVING_WAY)
     signal.signal(signal.SIGINT, signal.SIG_IGN)

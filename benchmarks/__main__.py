@@ -22,6 +22,7 @@ PARTS = {
     "http": "pages",
     "kafka": "searchable",
     "scale": "scale",
+    "dense": "dense",
     "retention": "retention",
 }
 FEWEST_TO_SCALE = 100

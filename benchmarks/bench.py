@@ -65,7 +65,7 @@ class Bench:
         return Store(folder, meter)
 
     def warm_up(self) -> None:
-        """Builds the dictionaries and kernels that are cached on disk, so that they are in no figure."""
+        """Brings Shimai's files into the system's cache, so that reading them from disk is in no figure."""
         self.load(self.write(self.articles[:SMALL]))
 
     @cached_property

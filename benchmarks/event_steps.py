@@ -18,7 +18,7 @@ from unittest.mock import patch
 import numpy as np
 
 from agents.owner import Owner
-from agents.pool import complete, one_blas_thread
+from agents.pool import complete
 from agents.settings import CLUSTER_EVERY
 from indexer.tracking import plan
 from shimai.analyse import Analyser
@@ -29,6 +29,7 @@ from shimai.evaluation.groups import Group
 from shimai.evaluation.labelled import Labelled, Level, truth_at
 from shimai.events import biclusters, chances, evidence, linking, regrouping
 from shimai.events.weights import Weights
+from shimai.processes import one_blas_thread
 from shimai_app.evaluation.fitting import feed_of, folder_with
 from shimai_app.evaluation.labels import read_labelled
 from streams.files import ReadOptions

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.pool import one_blas_thread
 from shimai.evaluation.keyphrases.measure import measure
 from shimai.evaluation.training import trained
 from shimai.kgrank.chinese.evidence import NAMES
@@ -22,6 +21,7 @@ from shimai.kgrank.preparation import Prepared, prepare
 from shimai.kgrank.ranker import KGRank, Trace
 from shimai.knowledge.loading import Knowledge
 from shimai.networks import Layers, Matrix, Network, encoded
+from shimai.processes import one_blas_thread
 from shimai.text.normalise import normalise
 from shimai_app.cli.keyphrase_input import read_articles
 from streams.files import ReadOptions

@@ -36,8 +36,11 @@ def follow_ups(articles: Sequence[Article], count: int) -> list[Article]:
     return reports
 
 
-def archive(articles: Sequence[Article], count: int) -> Iterator[Article]:
-    """The input over and over, each round with its own names, words and dates. An id is ROUND-POSITION."""
+def archive(articles: Sequence[Article], count: int, *, each_day: int | None = None) -> Iterator[Article]:
+    """The input over and over, each round with its own names, words and dates. An id is ROUND-POSITION.
+
+    The rounds follow each other; or, with so many articles `each_day`, they all go on at once.
+    """
     originals, counts = articles[:count], Counter[tuple[str, str]]()
 
     def words_of(text: str) -> list[str]:
@@ -47,15 +50,19 @@ def archive(articles: Sequence[Article], count: int) -> Iterator[Article]:
 
     texts = [(words_of(article.title), words_of(article.content)) for article in originals]
     words_by_tag, rounds = _words_by_tag(counts), math.ceil(count / len(originals))
-    moved = _calendar(originals, rounds)
-    for turn in range(rounds):
-        other = _other_words(words_by_tag, random.Random(turn))
-        for position, article in enumerate(originals[: count - turn * len(originals)]):
-            title, content = ("".join(map(other.get, words, words)) for words in texts[position])
+    others = [_other_words(words_by_tag, random.Random(turn)) for turn in range(rounds)]
+    moved, last = _calendar(originals, rounds), max(_dates(originals))
+    for number in range(count):
+        turn, position = divmod(number, rounds)[::-1] if each_day else divmod(number, len(originals))
+        article = originals[position]
+        title, content = ("".join(map(others[turn].get, words, words)) for words in texts[position])
+        if each_day:
+            date = last - timedelta(days=(count - number) / each_day)
+        else:
             date = article.published_at and moved(article.published_at, turn)
-            yield replace(
-                article, id=f"{turn}-{position}", url="", title=title, content=content, published_at=date
-            )
+        yield replace(
+            article, id=f"{turn}-{position}", url="", title=title, content=content, published_at=date
+        )
 
 
 def _words_by_tag(counts: Counter[tuple[str, str]]) -> dict[str, list[str]]:
@@ -94,9 +101,13 @@ def _traded(ranked: Sequence[str], chance: random.Random) -> dict[str, str]:
     return traded
 
 
+def _dates(articles: Sequence[Article]) -> list[datetime]:
+    return [article.published_at for article in articles if article.published_at] or [articles[0].arrived_at]
+
+
 def _calendar(articles: Sequence[Article], rounds: int) -> Callable[[datetime, int], datetime]:
     """Lays the rounds end to end, up to the input's last date."""
-    dates = [article.published_at for article in articles if article.published_at] or [articles[0].arrived_at]
+    dates = _dates(articles)
     last, span = max(dates), max(dates) - min(dates) + timedelta(days=1)
     squeeze = min(1, LONGEST_ARCHIVE / span / rounds)
     return lambda date, turn: last - (last - date) * squeeze - span * squeeze * (rounds - 1 - turn)

@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,19 +24,31 @@ from tests.agents.driving import PATIENCE, eventually
 CRAWLED, CRAWL_RATE = 500, 20
 FLOODED, FLOOD_BATCH = 2_000, 100
 READER_PAUSE_SECONDS = 0.02
+OPEN_PAGES, OPEN_PAUSE_SECONDS = ("board", "search"), 0.25
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    size, folder = len(bench.articles), bench.copy_of_store()
-    crawled = min(CRAWLED, size)
-    posted = follow_ups(bench.articles, crawled + min(FLOODED, size))
-    with Meter() as meter, served(folder) as client:
-        for page, seconds in _read_during_crawl(client, posted[:crawled]).items():
-            yield Row(f"page: {page}, p95", "HTTP", size, p95(seconds), "", meter.peak_bytes)
+    size = len(bench.articles)
+    posted = follow_ups(bench.articles, min(CRAWLED, size) + min(FLOODED, size))
+    yield from live_rows(bench.copy_of_store(), size, posted)
+
+
+def live_rows(folder: DataFolder, size: int, posted: Sequence[Article], label: str = "") -> Iterator[Row]:
+    """The first of the `posted` come at a crawler's pace, and the rest at once. A reader reads throughout."""
+    crawled = min(CRAWLED, len(posted) // 2)
+    with Meter() as meter, served(folder) as client, ThreadPoolExecutor() as crawler:
+        events = [line["events"][0] for line in client.get("/board?dormant=true&limit=10000").json()["lines"]]
+        crawling = crawler.submit(_post, client, posted[:crawled], CRAWL_RATE, 1)
+        for page, seconds in _read_during(crawling, client, events).items():
+            yield Row(f"{label}page: {page}, p95", "HTTP", size, p95(seconds), "", meter.peak_bytes)
         flood = posted[crawled:]
-        for stage, took in _flood(client, flood).items():
+        flooding = crawler.submit(_flood, client, flood)
+        seconds = _read_during(flooding, client, events, OPEN_PAGES, OPEN_PAUSE_SECONDS)
+        for stage, took in flooding.result().items():
             rate = per_second(len(flood) / took)
-            yield Row(f"POST, until {stage}", "HTTP", len(flood), rate, "", meter.peak_bytes)
+            yield Row(f"{label}POST, until {stage}", "HTTP", len(flood), rate, "", meter.peak_bytes)
+        for page in OPEN_PAGES:
+            yield Row(f"{label}page: {page} meanwhile, p95", "HTTP", size, p95(seconds[page]))
 
 
 @contextmanager
@@ -67,20 +79,25 @@ def _requests_of_pages(event: dict[str, Any]) -> dict[str, list[tuple[str, dict[
     }
 
 
-def _read_during_crawl(client: httpx.Client, articles: Sequence[Article]) -> dict[str, list[float]]:
+def _read_during(
+    posting: Future[Any],
+    client: httpx.Client,
+    events: Sequence[dict[str, Any]],
+    pages: Sequence[str] = (),
+    pause: float = READER_PAUSE_SECONDS,
+) -> dict[str, list[float]]:
+    """Every page, unless some are named."""
     chance, seconds = random.Random(0), defaultdict[str, list[float]](list)
-    events = [line["events"][0] for line in client.get("/board?dormant=true&limit=10000").json()["lines"]]
     sizes = [event["copies"] for event in events]  # large ones are read more
-    with ThreadPoolExecutor() as crawler:
-        crawling = crawler.submit(_post, client, articles, CRAWL_RATE, 1)
-        while not crawling.done() or len(seconds["board"]) < 2:
-            for page, requests in _requests_of_pages(*chance.choices(events, sizes)).items():
-                started = time.perf_counter()
-                for path, parameters in requests:
-                    client.get(path, params=parameters).raise_for_status()
-                seconds[page].append(time.perf_counter() - started)
-                time.sleep(READER_PAUSE_SECONDS)
-        crawling.result()
+    while not posting.done() or len(seconds["board"]) < 2:
+        requests = _requests_of_pages(*chance.choices(events, sizes))
+        for page in pages or requests:
+            started = time.perf_counter()
+            for path, parameters in requests[page]:
+                client.get(path, params=parameters).raise_for_status()
+            seconds[page].append(time.perf_counter() - started)
+            time.sleep(pause)
+    posting.result()
     return seconds
 
 

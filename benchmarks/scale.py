@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agents.scheduler import WINDOW
 from agents.sources import BATCH_RECORDS
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, Store
 from benchmarks.invented import archive
 from benchmarks.search import page_rows
 from benchmarks.table import Row, against, per_second
@@ -25,18 +25,25 @@ class Stored(NamedTuple):
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    real = _stored(bench.store.folder)
-    folder, meter = bench.load(bench.write(archive(bench.articles, bench.scale)))
-    made = _stored(folder)
+    store = bench.load(bench.write(archive(bench.articles, bench.scale)))
+    yield from archive_rows(bench, store, "generated archive")
+    yield from page_rows(store.folder, bench.scale)
+
+
+def archive_rows(bench: Bench, store: Store, label: str) -> Iterator[Row]:
+    folder, meter = store
+    real, made = _stored(bench.store.folder), _stored(folder)
     count, tenth = len(made), len(made) // 10
 
     def row(feature: str, figure: str, beside: str = "", peak_bytes: int = 0) -> Row:
-        return Row(f"generated archive: {feature}", INTERFACE, count, figure, beside, peak_bytes)
+        return Row(f"{label}: {feature}", INTERFACE, count, figure, beside, peak_bytes)
 
     def rate_up_to(end: int) -> float:
         return tenth / (made[end - 1].stored_at - made[end - 1 - tenth].stored_at)
 
-    yield row("`run`, then `events --all --json`", per_second(count / meter.seconds), "", meter.peak_bytes)
+    rate = count / meter.seconds
+    beside = against(rate, "the input", len(real) / bench.store.making.seconds)
+    yield row("`run`, then `events --all --json`", per_second(rate), beside, meter.peak_bytes)
     # Analysis runs ahead of storing, so the very last articles are stored with nothing else going on.
     late = rate_up_to(count - min(WINDOW * BATCH_RECORDS, tenth))
     yield row("last tenth", per_second(late), against(late, "the second tenth", rate_up_to(2 * tenth)))
@@ -46,7 +53,6 @@ def rows(bench: Bench) -> Iterator[Row]:
     expected = _events(real) * count / len(real)
     yield row("events", f"{_events(made):,}", f"at the input's rate: {expected:,.0f}")
     yield row("articles in another round's event", f"{_strays(made) / count:.1%}")
-    yield from page_rows(folder, count)
 
 
 def _stored(folder: DataFolder) -> list[Stored]:

@@ -13,7 +13,7 @@ from aiokafka import TopicPartition
 from aiokafka.errors import GroupAuthorizationFailedError, KafkaError, TopicAuthorizationFailedError
 from faust.types import Message, StreamT
 
-from agents.faust_app import ConsumingApp
+from agents.kafka.faust_consumer import ConsumingApp
 from agents.kafka.metrics import LAG, MESSAGES, MISSED, Progress
 from agents.sources import Batch, Source
 from shimai.articles import Reject, missed

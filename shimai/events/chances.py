@@ -5,7 +5,6 @@ from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from shimai.china_time import CHINA
 from shimai.events.columns import Floats, Indices
@@ -47,7 +46,7 @@ class Chances:
         one, other = codes >> 32, codes & 0xFFFFFFFF
         evidence = self._evidence(one, other)
         event, story = (
-            expit(network.log_odds(np.array([evidence[name] for name in names]).T))
+            np.exp(-np.logaddexp(0, -network.log_odds(np.array([evidence[name] for name in names]).T)))
             for network, names in self._networks
         )
         event[_are_elsewhere(evidence)] = ELSEWHERE

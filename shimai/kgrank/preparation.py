@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick
+
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
+from shimai.knowledge.graph import StatedFacts
 from shimai.knowledge.learning import learn
 from shimai.knowledge.loading import Knowledge, load_knowledge
 from shimai.text.reader import TextReader
@@ -26,14 +29,35 @@ def prepare(folder: DataFolder | None, texts: Sequence[tuple[str, str]] = ()) ->
     """The folder's knowledge, or the built-in graph, plus what the (title, content) texts teach."""
     dictionary = folder.dictionary if folder else None
     knowledge = load_knowledge(folder)
-    if len(texts) > 1:
-        reader = knowledge.reader(dictionary)
-        documents = list(reader.read_all(texts[:LEARNED_TEXTS]))
-        # The folder's vectors, if it has any, come from a whole stream or a corpus.
-        english = sum(document.language == "en" for document in documents)
-        vectors = knowledge.vectors is None and english >= FEWEST_FOR_VECTORS
-        knowledge = knowledge.with_snapshot(learn(documents, vectors=vectors, earlier=knowledge.snapshot))
-    return Prepared(knowledge.reader(dictionary), knowledge)
+    if len(texts) < 2:
+        return Prepared(knowledge.reader(dictionary), knowledge)
+    documents = list(knowledge.reader(dictionary).read_all(texts[:LEARNED_TEXTS]))
+    # The folder's vectors, if it has any, come from a whole stream or a corpus.
+    english = sum(document.language == "en" for document in documents)
+    vectors = knowledge.vectors is None and english >= FEWEST_FOR_VECTORS
+    learned = knowledge.with_snapshot(learn(documents, vectors=vectors, earlier=knowledge.snapshot))
+    reader, news = learned.reader(dictionary), _news(knowledge.snapshot.stated, learned.snapshot.stated)
+    # A stock sentence that is forgotten comes back into texts that now show no sign of it.
+    is_added_to = {*knowledge.snapshot.stated.stock_sentences} <= {*learned.snapshot.stated.stock_sentences}
+    reader.known = {
+        text: document
+        for text, document in zip(texts, documents, strict=False)
+        if is_added_to
+        and document.language == "zh"
+        and not news.find_matches_as_indexes(_unspaced(document.joined))
+    }
+    return Prepared(reader, learned)
+
+
+def _news(before: StatedFacts, after: StatedFacts) -> AhoCorasick:
+    """Finds what would be read otherwise than before."""
+    names = {name for name, _ in before.names.items() ^ after.names.items()}
+    stock = {*after.stock_sentences} - {*before.stock_sentences}
+    return AhoCorasick(list(map(_unspaced, names | stock)))
+
+
+def _unspaced(text: str) -> str:
+    return text.replace(" ", "")
 
 
 def existing_folder(path: Path) -> DataFolder:

@@ -109,6 +109,7 @@ class TextReader:
         user_words = tuple(read_user_words(dictionary))
         self._tools = _tools(dictionary if user_words else None, user_words)
         self._learned = LearnedNames(names) if names else None
+        self.known: Mapping[tuple[str, str], Document] = {}  # what `read_all` need not read again
 
     def read(self, title: str, content: str) -> Document:
         return self._read_batch([(title, content)])[0]
@@ -116,7 +117,8 @@ class TextReader:
     def read_all(self, texts: Iterable[tuple[str, str]]) -> Iterator[Document]:
         """What `read` gives for each (title, content), only faster."""
         for batch in batches(texts):
-            yield from self._read_batch(batch)
+            read = iter(self._read_batch([text for text in batch if text not in self.known]))
+            yield from [self.known.get(text) or next(read) for text in batch]
 
     def _read_batch(self, texts: Sequence[tuple[str, str]]) -> list[Document]:
         cleaned = [_clean(title, content, self._stock) for title, content in texts]

@@ -1,24 +1,14 @@
-"""The `shimai` command."""
+"""The `shimai` command. Every process of a pool imports this file, so it imports little."""
 
 import errno
 import gc
-import importlib
 import io
-import os
-import pkgutil
 import sqlite3
 import sys
 from concurrent.futures import BrokenExecutor
-from typing import Any
-
-import typer
-from typer.core import TyperGroup
 
 from shimai.errors import ShimaiError
-from shimai_app.cli import commands
-
-# What shells report for Ctrl-C, and for a reader that has gone.
-INTERRUPTED, UNREAD = 130, 141
+from shimai.processes import collect_seldom, one_blas_thread
 
 _FULL = "the disk is full; free some space and run the command again. What was stored before is intact"
 _SQLITE_TROUBLE = {
@@ -29,35 +19,6 @@ _SQLITE_TROUBLE = {
     sqlite3.SQLITE_BUSY: "another process has kept the data folder's database locked; try again later",
     sqlite3.SQLITE_CORRUPT: "the data folder's database is damaged; restore it from a backup",
 }
-
-
-class _Commands(TyperGroup):
-    def invoke(self, ctx: Any) -> Any:
-        # Caught here, because Typer would swallow both before `main` saw them.
-        try:
-            result = super().invoke(ctx)
-            sys.stdout.flush()
-        except KeyboardInterrupt:
-            print("shimai: interrupted. Nothing stored is lost; run it again to go on.", file=sys.stderr)
-            sys.exit(INTERRUPTED)
-        except BrokenPipeError:
-            # The reader, such as `head`, has what it wanted. Python would complain when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            sys.exit(UNREAD)
-        return result
-
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(
-        cls=_Commands,
-        help="Group news into real-world events, with keyphrases and suggested queries.",
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-    )
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        app.add_typer(importlib.import_module(module.name).app)
-    return app
 
 
 def explain(error: Exception) -> str | None:
@@ -79,6 +40,10 @@ def explain(error: Exception) -> str | None:
 
 
 def main() -> None:
+    collect_seldom()
+    one_blas_thread()
+    from shimai_app.cli.app import build_app
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         # The locale may lack a headline's characters: even GBK has no emoji. JSON and CSV are always UTF-8.
         sys.stdout.reconfigure(errors="backslashreplace")

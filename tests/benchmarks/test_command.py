@@ -8,7 +8,7 @@ from tests.agents.driving import PATIENCE
 
 def test_the_benchmark_prints_the_rows_of_the_parts_that_were_named():
     done = subprocess.run(
-        [sys.executable, "-m", "benchmarks", SAMPLE, "run", "search", "scale", "--scale", "200"],
+        [sys.executable, "-m", "benchmarks", SAMPLE, "run", "search", "scale", "dense", "--scale", "200"],
         cwd=Path(__file__).parents[2],
         capture_output=True,
         encoding="utf-8",
@@ -25,4 +25,5 @@ def test_the_benchmark_prints_the_rows_of_the_parts_that_were_named():
     assert memory.endswith(" MB")
     assert "rank-bm25" in rows["search for a headline, p95"][3]
     assert rows["generated archive: last tenth"][1] == "200"
+    assert rows["dense week: POST, until searchable"][2].endswith(" a second")
     assert not any(feature.startswith("keyphrases") for feature in rows)

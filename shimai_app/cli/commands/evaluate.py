@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from agents.pool import one_blas_thread
 from shimai.errors import ShimaiError
 from shimai.evaluation.labelled import Labelled, Level
 from shimai_app.cli.evaluate_keyphrases import keyphrases
@@ -67,7 +66,6 @@ def events(
 
     --field event=NAME or --field story=NAME names another field.
     """
-    one_blas_thread()
     from shimai_app.cli.keyphrase_input import optional_folder
     from shimai_app.evaluation.labels import read_labelled, read_pairs
 
@@ -113,7 +111,6 @@ def retrieval(
 
     Labels are in the fields `event` and `story`, and categories in `topic`; --field event=NAME names another.
     """
-    one_blas_thread()
     from shimai_app.cli.keyphrase_input import optional_folder
     from shimai_app.evaluation.labels import read_labelled
 

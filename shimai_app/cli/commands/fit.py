@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from agents.pool import one_blas_thread
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from shimai_app.cli.input_options import EncodingOption, FieldOption, read_options
@@ -38,7 +37,6 @@ def fit(
 
     Each feed is scored with weights fitted on the others, and with the built-in ones.
     """
-    one_blas_thread()
     from shimai.evaluation import fitting
     from shimai.events.weights import SHIPPED, shipped_weights
     from shimai.networks import encoded

@@ -1,7 +1,10 @@
+import json
+
 from shimai.folder import DataFolder
 from shimai.kgrank.preparation import FEWEST_FOR_VECTORS, prepare
 from shimai.knowledge.learning import learn
 from shimai.knowledge.snapshots import latest_snapshot, save_snapshot
+from shimai_app.cli.commands.demo import SAMPLE
 from tests.shimai.kgrank.documents import frequency, tagged
 
 
@@ -22,3 +25,12 @@ def test_vectors_are_trained_only_on_enough_texts():
 
 def test_one_text_alone_teaches_nothing():
     assert prepare(None, [("", "The walrus slept.")]).knowledge.snapshot.document_count == 0
+
+
+def test_a_text_that_is_not_read_again_is_as_it_would_be_read():
+    texts = [(each["title"], each["content"]) for each in map(json.loads, SAMPLE.read_bytes().splitlines())]
+    reader, knowledge = prepare(None, texts)
+    again = list(knowledge.reader(None).read_all(texts))
+    assert 0 < len(reader.known) < len(set(texts))
+    assert again != list(prepare(None).reader.read_all(texts))
+    assert list(reader.read_all(texts)) == again

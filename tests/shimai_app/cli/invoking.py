@@ -4,7 +4,7 @@ import json
 
 from typer.testing import CliRunner
 
-from shimai_app.cli.main import build_app
+from shimai_app.cli.app import build_app
 
 
 def shimai(*arguments):

@@ -12,7 +12,7 @@ from indexer.sqlite.catalog import SqliteCatalog
 from shimai.errors import ShimaiError
 from shimai.evaluation.labelled import Level
 from shimai.folder import DataFolder
-from shimai_app.cli.main import build_app
+from shimai_app.cli.app import build_app
 from shimai_app.evaluation import events as experiment
 from shimai_app.evaluation.scratch import groups_in, scratch_folder
 from tests.agents.driving import SAMPLE_LINES

@@ -10,7 +10,7 @@ from indexer.selection import EVERYTHING
 from indexer.sqlite.watches import change_watches
 from shimai.errors import ShimaiError
 from shimai.search.watches import SaveWatch, Watch
-from shimai_app.cli.main import build_app
+from shimai_app.cli.app import build_app
 from shimai_app.cli.saving import save
 from shimai_app.exports.downloads import articles_table, briefing_file, events_table
 from tests.indexer.newsroom import Served, at, two_earthquakes
