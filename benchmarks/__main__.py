@@ -24,6 +24,7 @@ PARTS = {
     "scale": "scale",
     "dense": "dense",
     "retention": "retention",
+    "libraries": "libraries",
 }
 FEWEST_TO_SCALE = 100
 
