@@ -1,5 +1,5 @@
 # Shimai on one machine. Kafka, Elasticsearch and Kibana have no passwords here, so every port is on loopback.
-# See docs/deploying.md.
+# See docs/operator.md.
 name: shimai
 
 x-settings: &settings

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from pydantic import PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from shimai.commands import seconds_in
@@ -23,10 +23,16 @@ LIVE_CLUSTER_EVERY = 100
 class Schedule(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SHIMAI_", env_ignore_empty=True)
 
-    cluster_every: PositiveInt = LIVE_CLUSTER_EVERY
-    cluster_seconds: PositiveFloat = 15
-    describe_seconds: PositiveFloat = 3
-    retention: str = ""
+    cluster_every: PositiveInt = Field(
+        LIVE_CLUSTER_EVERY, description="A server or worker clusters after this many new articles."
+    )
+    cluster_seconds: PositiveFloat = Field(
+        15, description="A server or worker also clusters after this long."
+    )
+    describe_seconds: PositiveFloat = Field(
+        3, description="How often changed events get new titles and queries."
+    )
+    retention: str = Field("", description="An age such as `90d`, to prune to every hour.")
 
     @field_validator("retention")
     @classmethod

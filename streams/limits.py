@@ -1,4 +1,4 @@
-"""How much input is accepted. Each limit is well above what crawlers write; docs/input.md states them."""
+"""How much input is accepted. Each limit is well above what crawlers write; docs/formats.md lists them."""
 
 # A long feature story has 20,000 characters.
 MAX_ARTICLE_CHARS = 200_000

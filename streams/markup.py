@@ -1,4 +1,7 @@
-"""Text out of HTML. Text that is not HTML is left exactly as it is."""
+"""Text out of HTML. Text that is not HTML is left exactly as it is.
+
+Tags, scripts, styles, menus and footers go, paragraphs become lines, and entities become their characters.
+"""
 
 import html
 import re

@@ -1,4 +1,8 @@
-"""Asking a feed's server for what is new. Only the server that the operator named is ever asked."""
+"""Asking a feed's server for what is new. Only the server that the operator named is ever asked.
+
+A redirect is followed up to five times, on the same host and port or from http to https there. A followed URL
+may hold a login or a key, so it is never stored, and is shown without them.
+"""
 
 import asyncio
 import io

@@ -19,7 +19,7 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agents.following.polling import AT_ONCE, Fetcher, FollowedFeed, feed_url, shown
@@ -55,7 +55,7 @@ _SCHEME = re.compile(r"[A-Za-z][\w+.-]+:/")
 class Pace(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SHIMAI_", env_ignore_empty=True)
 
-    follow_seconds: PositiveFloat = 300
+    follow_seconds: PositiveFloat = Field(300, description="How often a followed feed is polled.")
 
 
 @dataclass(frozen=True)

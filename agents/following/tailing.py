@@ -1,6 +1,9 @@
 """What has been added to a file, or to the files of a folder, since they were last read.
 
 JSON Lines are read on from an offset. Other formats are read from the start, past what was taken before.
+
+A half-written record waits, and after five minutes without a write the file's end is read as it is. A file
+that is written anew is read from its start. Links, hidden files and the data folder are not read.
 """
 
 import asyncio

@@ -34,9 +34,13 @@ STOP_SECONDS = 25
 class Monitoring(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SHIMAI_", env_ignore_empty=True)
 
-    metrics_host: str = "127.0.0.1"
-    metrics_port: int | None = Field(None, ge=1, le=65535)
-    stall_seconds: PositiveFloat = 120
+    metrics_host: str = Field("127.0.0.1", description="Where a worker serves health and metrics.")
+    metrics_port: int | None = Field(
+        None, ge=1, le=65535, description="The port for health and metrics; without it there are none."
+    )
+    stall_seconds: PositiveFloat = Field(
+        120, description="How long a role may make no progress before it is unhealthy."
+    )
 
 
 def work(folder: DataFolder, roles: Sequence[str]) -> None:

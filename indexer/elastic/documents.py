@@ -1,4 +1,8 @@
-"""The documents that each decision writes or deletes."""
+"""The documents that each decision writes or deletes.
+
+A decision's (epoch, sequence) is the document's external version, so a replay or a late write changes
+nothing. A merged event or story is deleted with its suggestions, and the index of state keeps its successor.
+"""
 
 import hashlib
 from collections.abc import Iterable, Iterator

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import SecretStr, field_validator, model_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from shimai.errors import ShimaiError
@@ -18,12 +18,16 @@ ENV_PREFIX = "SHIMAI_ELASTICSEARCH_"
 class ServerSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, hide_input_in_errors=True)
 
-    url: SecretStr | None = None  # secret, as it may carry a password
-    prefix: str = "shimai"
-    username: str = ""
-    password: SecretStr = SecretStr("")
-    api_key: SecretStr | None = None
-    ca_certs: Path | None = None
+    url: SecretStr | None = Field(
+        None, description="The search server, as `http(s)://[USER:PASSWORD@]HOST:PORT[/PATH]`."
+    )
+    prefix: str = Field("shimai", description="Starts every index name; use one for each data folder.")
+    username: str = Field("", description="The user for basic authentication.")
+    password: SecretStr = Field(SecretStr(""), description="The password for basic authentication.")
+    api_key: SecretStr | None = Field(None, description="An encoded key, in place of a user.")
+    ca_certs: Path | None = Field(
+        None, description="A PEM file of authorities. Certificates are always verified."
+    )
 
     @field_validator("prefix")
     @classmethod

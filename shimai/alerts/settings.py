@@ -5,7 +5,7 @@ from datetime import time
 from typing import Annotated, Self
 
 import httpx
-from pydantic import NonNegativeInt, SecretStr, StringConstraints, field_validator, model_validator
+from pydantic import Field, NonNegativeInt, SecretStr, StringConstraints, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from shimai.alerts.chat_text import Language
@@ -17,17 +17,26 @@ ScopeText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2
 class AlertSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SHIMAI_", env_ignore_empty=True, hide_input_in_errors=True)
 
-    webhook_url: SecretStr  # whoever has it can post to the chat
-    webhook_format: Service | None = None
-    webhook_secret: SecretStr = SecretStr("")
-    # Fewer are the ordinary coverage of an ordinary day's story. Zero turns burst alerts off.
-    burst_articles: NonNegativeInt = 5
-    alert_language: Language = "zh"
-    page_url: Annotated[str, StringConstraints(max_length=200)] = ""
-    briefing_time: time | None = None  # in China
-    briefing_watch: ScopeText = ""
-    briefing_place: ScopeText = ""
-    briefing_text: ScopeText = ""
+    # Whoever has it can post to the chat.
+    webhook_url: SecretStr = Field(description="Where alerts are posted. Switches them on.")
+    webhook_format: Service | None = Field(
+        None, description="The kind of webhook, if its host does not tell."
+    )
+    webhook_secret: SecretStr = Field(SecretStr(""), description="Signs each message, except on WeCom.")
+    # Fewer are the ordinary coverage of an ordinary day's story.
+    burst_articles: NonNegativeInt = Field(
+        5, description="The fewest articles in 24 hours that make a burst; 0 turns bursts off."
+    )
+    alert_language: Language = Field("zh", description="The language of webhook messages.")
+    page_url: str = Field(
+        "", max_length=200, description="Where readers reach the board, for links in messages."
+    )
+    briefing_time: time | None = Field(
+        None, description="When to post the daily briefing, such as `07:00`, in China."
+    )
+    briefing_watch: ScopeText = Field("", description="Narrows the daily briefing to a watch.")
+    briefing_place: ScopeText = Field("", description="Narrows the daily briefing to a place.")
+    briefing_text: ScopeText = Field("", description="Narrows the daily briefing to news with these words.")
 
     @property
     def service(self) -> Service:

@@ -33,6 +33,14 @@ def keyphrases(
     """Precision, recall and F1 against the field `keyphrases` (or --field keyphrases=NAME).
 
     The field is a list, or a text whose phrases are parted by commas, semicolons, 、 or |.
+
+    Scores are micro-averaged. A phrase is right if it equals a gold one after
+    folding case, width and script, and stemming English. A method that gives too
+    few phrases is charged for the empty places.
+
+    The baselines are TF-IDF, PTF-POS (frequency over first position), SingleRank,
+    ExpandRank, SCCooccurrence and SCWiki; and, after `pip install jieba`, its
+    extract_tags and textrank.
     """
     from shimai.evaluation.keyphrases.experiments import GoldArticle, evaluate_keyphrases
     from shimai.evaluation.keyphrases.measure import CUTOFFS

@@ -1,4 +1,8 @@
-"""What travels on the article topics, and how it is kept under a default broker's limit."""
+"""What travels on the article topics, and how it is kept under a default broker's limit.
+
+A record that is too long is published as its article alone. An analysed article of over 900 kB compressed is
+refused, and a refused record of over 800 kB loses its bytes.
+"""
 
 import zlib
 from typing import NamedTuple

@@ -17,17 +17,21 @@ ENV_PREFIX = "SHIMAI_KAFKA_"
 class KafkaSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, hide_input_in_errors=True)
 
-    brokers: str = ""
-    prefix: str = "shimai"
-    partitions: PositiveInt = 8
-    # How long a worker may be silent before another takes its work. Brokers accept no less than 6.
-    session_seconds: int = Field(30, ge=6, le=1800)
-    tls: bool = False
-    ca_certs: Path | None = None
-    client_cert: Path | None = None
-    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
-    username: str = ""
-    password: SecretStr = SecretStr("")
+    brokers: str = Field("", description="`HOST:PORT`, with commas between several. Switches Kafka on.")
+    prefix: str = Field("shimai", description="Starts the names of topics and groups.")
+    partitions: PositiveInt = Field(8, description="How many partitions the raw topic is created with.")
+    # Brokers accept no less than 6.
+    session_seconds: int = Field(
+        30, ge=6, le=1800, description="How long a worker may be silent before another takes over."
+    )
+    tls: bool = Field(False, description="Turns TLS on. Certificates and host names are always verified.")
+    ca_certs: Path | None = Field(None, description="A PEM file of authorities. Turns TLS on.")
+    client_cert: Path | None = Field(None, description="A PEM certificate with its key. Turns TLS on.")
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = Field(
+        "SCRAM-SHA-512", description="How to log in; PLAIN needs TLS."
+    )
+    username: str = Field("", description="The user for SASL, which it turns on.")
+    password: SecretStr = Field(SecretStr(""), description="The password for SASL.")
 
     @field_validator("brokers")
     @classmethod

@@ -22,7 +22,22 @@ def alerts(
     test: Annotated[bool, typer.Option("--test", help="Post a test message to the webhook instead.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """List recent alerts, oldest first, and whether each was sent."""
+    """List recent alerts, oldest first, and whether each was sent.
+
+    An event bursts when it has SHIMAI_BURST_ARTICLES articles in 24 hours, has a
+    burst score of 4, and is among the ten hottest that are not routine. It can
+    alert again after 72 hours. A watch alerts once a day for an event, or once
+    for a text and its reprints.
+
+    Alerts that come together share a message, and at most 10 messages go in 10
+    minutes. A restart or replay repeats none. An archive that is loaded gives one
+    message, marked as old news; after three such in a day the rest are `skipped`.
+
+    A failed post is retried after 1 s, doubling up to 5 minutes, and is `failed`
+    after a day. `shimai run` retries for 5 s and leaves the rest to the next run.
+    An alert whose content is refused fails alone. With Kafka, run this on the
+    events worker's folder.
+    """
     if test:
         return _post_test()
     from msgspec.structs import asdict

@@ -22,7 +22,13 @@ def articles(
     limit: Annotated[int | None, typer.Option("--limit", min=1, help="Stop after this many.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the stored articles, oldest first."""
+    """List the stored articles, oldest first.
+
+    A line has the date, id, event, story and headline, with tabs between them. In
+    JSON it has id, title, headline, content, url, outlet, language, published_at
+    (null if undated), moment (its place in the stream), event_id, story_id,
+    reason (why it is in that event), copy_of, keyphrases, names and places.
+    """
     from indexer.opening import open_catalog
     from shimai_app.stories import known_story
 

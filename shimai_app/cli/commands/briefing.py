@@ -55,7 +55,22 @@ def briefing(
         Literal["zh", "en"] | None, typer.Option(help="Of headings and labels: zh, or the webhook's if sent.")
     ] = None,
 ) -> None:
-    """Write a period's briefing: HTML, or Word or Markdown if the output is FILE.docx or FILE.md."""
+    """Write a period's briefing: HTML, or Word or Markdown if the output is FILE.docx or FILE.md.
+
+    It has five leading items, 30 new and running events, up to ten more
+    accidents, penalties and resignations, 20 lone reports, five routine series
+    and ten passing mentions of a watched name, and counts the rest. Items are
+    ordered by the heat that the period added, and more so if that was unusual or
+    there were casualties.
+
+    An item leads with its most typical plain report. A Before line is from before
+    the period, an Also line adds something, and a Related line is another event
+    of its story. Nothing later than the period is quoted.
+
+    To leave items out, save --json, then give it to --from with --omit. Nothing
+    moves up to fill a gap. --send tries once, and does not count as the daily
+    briefing.
+    """
     from indexer.briefing.records import MOST_BYTES, read_briefing, without
     from indexer.scope import Scope
 

@@ -57,7 +57,13 @@ def undo(
     data: DataOption = DEFAULT_DATA,
     as_json: JsonOption = False,
 ) -> None:
-    """Take a correction back."""
+    """Take a correction back.
+
+    Corrections are undone in any order, unless a later one touched the same
+    things; the refusal then names it. A merged event returns under its own id,
+    and one that was split off rejoins its parent. An undo cannot be undone, nor
+    can a merge made with 0.1.0: split that event instead.
+    """
     correct(data, Undo(correction_id), as_json)
 
 

@@ -65,6 +65,19 @@ def events(
     """B-cubed precision, recall and F1 of events and of stories, against the fields `event` and `story`.
 
     --field event=NAME or --field story=NAME names another field.
+
+    A label is a number or a text, and may be blank. By default the means are over
+    the labelled articles; with --whole-feed, over those that have company in the
+    labels or in what was found. At the level of stories, an event in no story
+    counts as one, so score months-long `event` labels with --level story.
+
+    A group is coherent if four articles in five have one label. Stability is the
+    share of the (article, id) pairs shown before the last run that hold after it;
+    an id that redirects counts half. The baselines are the event paper's recipe
+    and LDA, both told the number of groups.
+
+    A JSON line has level, method, whole_feed, b_cubed, coherent, groups,
+    true_groups, largest, pairs, stability, merges and splits.
     """
     from shimai_app.cli.keyphrase_input import optional_folder
     from shimai_app.evaluation.labels import read_labelled, read_pairs
@@ -110,6 +123,20 @@ def retrieval(
     """How well queries made from 80% of the articles find each labelled event in the rest.
 
     Labels are in the fields `event` and `story`, and categories in `topic`; --field event=NAME names another.
+
+    A hash of the id sets the unseen fifth aside. Each true event gets the first
+    three queries of the group that holds most of it, run as a ranked OR. Compare
+    methods by R-precision, since an event's size caps P@10 and R@10. The gap is
+    how far a query's shown precision is from its precision on the unseen
+    articles.
+
+    The baselines are the event paper's recipe (also without its noise filter, and
+    without its logarithm) and LDA, which are told the number of events; and
+    titles, which is told each event's articles. The engine `elasticsearch` makes
+    and removes indices of its own on the server in SHIMAI_ELASTICSEARCH_URL.
+
+    A JSON line has engine, method, scope (overall, category or event), name,
+    events, unseen, scores, gap and, for an event, queries.
     """
     from shimai_app.cli.keyphrase_input import optional_folder
     from shimai_app.evaluation.labels import read_labelled

@@ -34,7 +34,18 @@ def export(
     until: UntilOption = None,
     language: LanguageOption = "zh",
 ) -> None:
-    """Write events or articles for Excel: xlsx, or CSV if the output is FILE.csv or -."""
+    """Write events or articles for Excel: xlsx, or CSV if the output is FILE.csv or -.
+
+    An event's row has its id, title, state, heat, counts, times, key elements,
+    keyphrases, best query with its precision, main outlets, story and series. An
+    article's has its id, title, time, outlet, URL, event, story, the article that
+    it reprints, keyphrases and text. Times are China's.
+
+    CSV is UTF-8 with a byte order mark. So that Excel shows text as it is, ' is
+    put before a cell that starts with = + - @ or a tab, and a tab after one that
+    looks like a number or a date. Control characters are dropped, a cell is cut
+    at 32,764 characters, and xlsx goes on in a new sheet after 1,048,575 rows.
+    """
     from msgspec.structs import replace
 
     from indexer.opening import open_catalog

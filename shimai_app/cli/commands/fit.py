@@ -36,6 +36,10 @@ def fit(
     """Fit the weights that decide events and stories to your own labels, in the fields `event` and `story`.
 
     Each feed is scored with weights fitted on the others, and with the built-in ones.
+
+    Without any one feed, the rest must hold 200 pairs of like articles that
+    belong together and 200 that do not. A JSON line has feed, weights, event,
+    coherent and story.
     """
     from shimai.evaluation import fitting
     from shimai.events.weights import SHIPPED, shipped_weights

@@ -28,7 +28,27 @@ def import_files(
     data: DataOption = DEFAULT_DATA,
     as_json: JsonOption = False,
 ) -> None:
-    """Replace the imported graph with these files. The built-in places and names are kept."""
+    """Replace the imported graph with these files. The built-in places and names are kept.
+
+    A file's ending gives its format: .nt or .ttl for RDF; .tsv for subject,
+    predicate and object in UTF-8, where 别名, 类型 and 描述 give an alias, a
+    class and an abstract; .json, .jsonl or .ndjson for Wikidata, which may be cut
+    short; .xml for a MediaWiki export. Chinese, English and untagged labels and
+    abstracts are kept, and other literals are not. Subclasses are not followed,
+    and wiki templates are dropped.
+
+    Entities with the same title are one, in either script. Redirects, owl:sameAs
+    and Wikidata's links to Wikipedia merge entities too; a shared label does not.
+    Labels of people, places and organisations are then recognised in articles.
+
+    The old graph stays until the new one is whole. Workers take it up at their
+    next snapshot or restart, and stored articles are not analysed again. Sorting
+    uses SQLITE_TMPDIR or TMPDIR, so for a large dump point that at a disk.
+
+    Limits: 2³¹ entities, 500,000 predicates and 32 MiB a line. A name has up to
+    100 characters and keeps its 8 likeliest entities. An abstract keeps 600
+    characters.
+    """
     from shimai.knowledge.importing import import_graph
 
     import_graph(DataFolder(data), files, lambda line: typer.echo(line, err=True))

@@ -54,7 +54,15 @@ def keyphrases(
         float, typer.Option(help="The most expanded nodes for each anchor.", rich_help_panel=_PAPER)
     ] = DEFAULT.alpha,
 ) -> None:
-    """Rank each article's keyphrases with KGRank. Nothing is stored."""
+    """Rank each article's keyphrases with KGRank. Nothing is stored.
+
+    It first learns from the first 2,000 articles, in memory, on top of what the
+    data folder knows. A larger --top only adds to the end of a list.
+
+    A JSON line has id and keyphrases, each with text and score. --explain adds
+    each phrase's parts, which multiply to its score, and clusters, links and
+    paths.
+    """
     settings = Settings(
         score=score, clustering=clustering, clusters=clusters, hops=hops, tau=tau, alpha=alpha
     )

@@ -23,7 +23,13 @@ def kibana(
         ),
     ] = None,
 ) -> None:
-    """Install the data views and dashboards in Kibana."""
+    """Install the data views and dashboards in Kibana.
+
+    The dashboards are Hotspots, Event explorer, Story and Event, in the format of
+    Kibana 8.9, and replace earlier copies. It logs in as SHIMAI_ELASTICSEARCH_*
+    say. Only the outlets panel follows the time picker. In Discover, sort by
+    _score to see the best matches first.
+    """
     from indexer.elastic.settings import ServerSettings
     from indexer.kibana.install import install
     from indexer.kibana.saved_objects import saved_objects

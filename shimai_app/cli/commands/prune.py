@@ -25,7 +25,12 @@ def prune(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count them.")] = False,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
-    """Remove old articles for good, and the events, stories and refusals that are as old."""
+    """Remove old articles for good, and the events, stories and refusals that are as old.
+
+    An event or story goes with its last article, and takes its ids, name and
+    corrections along. One that keeps some articles is described again from those.
+    A pruned article that is sent again is stored again.
+    """
     from agents.inbox import holds_the_events, submit
     from indexer.sqlite.database import open_database
     from indexer.sqlite.prune import count_older

@@ -13,7 +13,14 @@ app = typer.Typer()
 
 @app.command()
 def regroup(data: DataOption = DEFAULT_DATA, as_json: JsonOption = False) -> None:
-    """Group the stored articles again by the present method. Ids and corrections hold."""
+    """Group the stored articles again by the present method. Ids and corrections hold.
+
+    Texts are not analysed again. If another process owns the folder, it is asked
+    to do the work. If it is interrupted, run it again.
+
+    --json writes done and, if that is true, articles, moved, events, stories,
+    events_before and stories_before.
+    """
     from rich.console import Console
 
     with Console(stderr=True).status("Regrouping"):

@@ -12,7 +12,12 @@ app = typer.Typer()
 
 @app.command()
 def reindex(data: DataOption = DEFAULT_DATA) -> None:
-    """Build the search index again from the data folder. Searches go on meanwhile."""
+    """Build the search index again from the data folder. Searches go on meanwhile.
+
+    On a search server it fills a new generation of indices, and then moves all
+    aliases at once, so the server needs room for two copies. An interrupted
+    attempt changes nothing for readers.
+    """
     from indexer.opening import uses_search_server
     from indexer.sqlite.database import open_database
     from indexer.sqlite.search_terms import terms_are_stale

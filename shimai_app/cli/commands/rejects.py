@@ -29,7 +29,15 @@ def rejects(
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the records that were refused, with where each came from and why."""
+    """List the records that were refused, with where each came from and why.
+
+    A place is file:line or file:sheet:row, and ends in #3 for the third record on
+    a line. A JSON line has source and reason.
+
+    A retry needs no access to the file, and counts relative dates from the
+    refusal. It cannot mend broken syntax or a file that was refused whole: run
+    that file again. Only a retry or pruning takes a record off the list.
+    """
     from indexer.sqlite.catalog import SqliteCatalog
 
     if (field or encoding) and not retry:

@@ -22,7 +22,14 @@ def run(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Add articles and update the events. A later run goes on from there."""
+    """Add articles and update the events. A later run goes on from there.
+
+    Running a file again changes nothing, so after an interruption just run it
+    again. The exit status is 1 when no article could be read.
+
+    If another process owns the folder, the records are handed to it, and --json
+    writes read, handed_over and refused.
+    """
     from shimai_app.cli.ingestion import add_files
 
     add_files(DataFolder(data), files, read_options(field, encoding), cluster_every, as_json)

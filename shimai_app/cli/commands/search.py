@@ -45,7 +45,16 @@ def search(
     offset: Annotated[int, typer.Option("--offset", min=0, max=2**31, help="Skip so many articles.")] = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Find the articles that have a term, and show the event that the query maps to."""
+    """Find the articles that have a term, and show the event that the query maps to.
+
+    A term that no article has is taken loosely, by its words, unless it is in
+    quotes. The ten best reports vote for the event, which needs over half of the
+    votes and of the query's words. A query has at most 300 characters.
+
+    A JSON line is one article, with id, event_id, story_id, score, is_loose,
+    total, query_event_id (or null), title, url, outlet, published_at and copy_of.
+    Scores compare only within one search.
+    """
     from indexer.opening import open_catalog
     from indexer.results import search_events
     from indexer.selection import Selection

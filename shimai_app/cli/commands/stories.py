@@ -36,7 +36,13 @@ def stories(
     every: Annotated[bool, typer.Option("--all", help="List every story.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """List the hottest stories: running matters, whose events lead to each other."""
+    """List the hottest stories: running matters, whose events lead to each other.
+
+    A JSON line has id, merged_ids, title, routine, event_ids (in time order) and
+    article_ids (its events' articles and its lone ones), with keyphrases,
+    queries, heat, counts and times as in `shimai events`. `shimai story ID
+    --json` adds events and lone_articles.
+    """
     from indexer.opening import open_catalog
     from shimai_app.cli.event_ranking import ranked_stories, story_json
 

@@ -23,7 +23,14 @@ def suggest(
     top: Annotated[int, typer.Option("--top", min=1, max=1000, help="How many to offer.")] = 10,
     as_json: JsonOption = False,
 ) -> None:
-    """Complete what you type to suggested queries, hottest event first."""
+    """Complete what you type to suggested queries, hottest event first.
+
+    Type up to 100 characters: the start of any word, or several starts in any
+    order. In pinyin, ü is v. Characters and pinyin cannot be mixed inside one
+    word.
+
+    A JSON line has text, event_id, story_id (for a story's name) and precision.
+    """
     from indexer.opening import open_catalog
     from indexer.querying import complete
 

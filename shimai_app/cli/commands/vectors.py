@@ -23,7 +23,12 @@ def load(
         int, typer.Option(min=1, help="Keep this many words from the top of the file.")
     ] = 500_000,
 ) -> None:
-    """Copy word vectors into the data folder. No more are then trained."""
+    """Copy word vectors into the data folder. No more are then trained.
+
+    Text may have word2vec's header line or, like GloVe, none. fastText's .bin is
+    not read. A .kv file that refers to anything but KeyedVectors and numpy arrays
+    is refused without being run.
+    """
     from shimai.knowledge.vector_files import import_vectors
 
     words, dimensions = import_vectors(DataFolder(data), file, limit).matrix.shape

@@ -45,7 +45,13 @@ def add(
     alerts: Alerts = True,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
-    """Save a watch, for all readers."""
+    """Save a watch, for all readers.
+
+    Rules are separated by ; , 、 or a line break. An article matches a rule if it
+    has all of its terms and none of its -terms. An alias stands in for the name
+    in each rule that has the name, or else is a rule of its own. A watch has at
+    most 300 terms, and there can be 1,000 watches.
+    """
     new = Watch(name=name, rules=rules or "", aliases=tuple(alias or ()), alerts=bool(alerts))
     new = checked(new, _saved(data, may_be_new=True))
     _submit(data, SaveWatch(new), f"Watching {new.name} ({new.id}).")

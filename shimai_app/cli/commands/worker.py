@@ -27,7 +27,12 @@ def worker(
     roles: Annotated[list[Role] | None, typer.Argument(help="All three if none is named.")] = None,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
-    """Run the agents on Kafka (SHIMAI_KAFKA_BROKERS) until SIGTERM or Ctrl-C."""
+    """Run the agents on Kafka (SHIMAI_KAFKA_BROKERS) until SIGTERM or Ctrl-C.
+
+    On SIGTERM it commits what is finished and exits with 0. It exits with 1 if it
+    finds no broker as it starts, on a fault that it cannot wait out, when another
+    owner has replaced it, or when stopping takes over 25 s.
+    """
     from agents.kafka.worker import work
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")

@@ -119,7 +119,11 @@ def get_board(
     by_story: Annotated[bool, Query(description="One line for each story.")] = False,
     limit: Annotated[int, Query(ge=1, le=10_000, description="At most so many lines.")] = 30,
 ) -> Board:
-    """Events by heat, with each routine series on one line."""
+    """Events by heat, with each routine series on one line.
+
+    A line's `kind` is event, series or, with `by_story`, story. It has up to 50 `events`, hottest first, and
+    a series or story is named in `group`, whose id is what `mute` takes.
+    """
     catalog, latest = backend.catalog, now_of(backend.today)
     now = latest if catalog is backend.today else now_of(catalog)
     only = view.filter(catalog, now)

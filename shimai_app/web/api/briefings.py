@@ -61,5 +61,8 @@ def get_briefing_file(briefing: Built, form: Form, omit: Omit = None) -> Streami
     **A_FILE,
 )
 def save_briefing(body: Body, form: Form, omit: Omit = None) -> StreamingResponse:
-    """The file of contents that were read before, whatever has arrived since. It stores nothing."""
+    """The file of contents that were read before, whatever has arrived since. It stores nothing.
+
+    The body is what /api/briefing/contents gave, of at most 1 MiB.
+    """
     return get_briefing_file(read_briefing(body), form, omit)

@@ -30,6 +30,14 @@ def post_correction(backend: Uses, body: Body) -> Outcome:
     """Makes a correction, or undoes one.
 
     It is stored durably. `applied` is false if it does not show after five seconds.
+
+    Sending it again changes nothing while it stands. With an `id` of your own (up to 64 letters, digits, - or
+    _), it is applied at most once whatever happens in between. A title has up to 200 characters, and a list
+    up to 1,000 ids. In the answer, `id` is what undoes it, and `new_id` is any event or story that it made.
+
+    An error's `kind` is bad_correction, bad_id, bad_title, too_few or too_many (400); no_event, no_story,
+    no_event_or_story, no_article or no_correction (404); or not_in_event, not_in_story, not_named, id_taken,
+    last_report, undo_later_first, would_empty or too_old (409).
     """
     try:
         correction = with_id(msgspec.json.decode(body, type=Correction))

@@ -48,7 +48,11 @@ class EventDetail(Struct, frozen=True):
 
 @route(router, "GET", "/events/{event_id}")
 def get_event(backend: Seen, event_id: EventId) -> EventDetail:
-    """An event's timeline, key elements, queries and look-alikes, its heat, its spread and its story."""
+    """An event's timeline, key elements, queries and look-alikes, its heat, its spread and its story.
+
+    A merged id gives its successor. `story` has this event and up to five on either side; `earlier` and
+    `later` count the rest.
+    """
     event = backend.event(event_id)
     now = now_of(backend.catalog)
     periods = history(event, now, CHART_PERIODS)

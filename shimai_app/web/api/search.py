@@ -91,7 +91,12 @@ def search(
     offset: Offset = 0,
     limit: Reports = 20,
 ) -> Found:
-    """A page of hits with their total, trend, outlets and stories, the event meant, and narrower queries."""
+    """A page of hits with their total, trend, outlets and stories, the event meant, and narrower queries.
+
+    For the next page, send `next_offset` as `offset`, with the first page's `mark`, which keeps out what was
+    stored since. `next_offset` is null on the last page. `groups` are the hits in order, cut wherever the
+    event changes, and `loose` lists the terms that no article has as typed.
+    """
     if since and until and since > until:
         raise RequestError("`since` is after `until`", "period")
     catalog, began = backend.catalog, time.time()

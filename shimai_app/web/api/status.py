@@ -57,7 +57,13 @@ def get_status(backend: Uses) -> Status:
 
 @route(router, "GET", "/sources")
 def get_sources(backend: Uses) -> list[SourceStatus]:
-    """Each followed feed, list, file and folder, with its last success and its last error."""
+    """Each followed feed, list, file and folder, with its last success and its last error.
+
+    `state` is waiting before the first poll, then ok or failing. It is stopped once its follower has been
+    silent for five minutes, and the source leaves the list after a week. `last_error` stays after a recovery.
+    Its `kind` is denied for 401, 403 or no permission, missing for 404, 410 or no such path, rate_limited for
+    429, and not_a_feed for another kind of answer, such as a login page.
+    """
     now = datetime.now(UTC)
     return [
         replace(source, state="stopped", next_poll_at=None) if now - report.at > STOPPED_AFTER else source
