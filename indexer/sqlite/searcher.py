@@ -1,108 +1,204 @@
 """BM25 for many trial queries at once, from the full-text index's own postings."""
 
+import math
 import sqlite3
+from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer.sqlite.article_columns import ArticleColumns
-from indexer.sqlite.fulltext import K1, Postings, Words
+from indexer.sqlite.fulltext import K1, Words, version_of_words
+from indexer.sqlite.outbox import last_sequence
 from shimai.events.columns import Floats, Indices
 from shimai.suggest.lots import sampling_lots
-from shimai.text.memo import Memo
 from shimai.text.search_terms import SearchSegmenter
 
-# Bounds the memory of the postings kept, at about 100 MB.
-MOST_POSTINGS_KEPT = 8_000_000
+# A term puts forward at most so many articles as rivals, those that use it most: its champions.
+# This bounds an event's work, however many articles have its terms.
+CHAMPIONS = 2048
+# Where that leaves some out, this many times the rivals wanted are then ranked by all their terms.
+SHORTLIST = 3
+# A process keeps the postings that it used last, up to this.
+MOST_BYTES_KEPT = 100_000_000
+_ENTRY_BYTES = 500
+
+
+class _Holders(NamedTuple):
+    """A term's postings, or some of them, in the narrowest types that hold them."""
+
+    numbers: NDArray[np.unsignedinteger]
+    counts: NDArray[np.unsignedinteger]
+    idf: float
+
+    @property
+    def size(self) -> int:
+        return self.numbers.nbytes + self.counts.nbytes + _ENTRY_BYTES
+
+    def counts_in(self, numbers: Indices) -> NDArray[np.unsignedinteger]:
+        # Without the last, every place found is inside the array.
+        places = self.numbers[:-1].searchsorted(numbers.astype(self.numbers.dtype))
+        return np.asarray(self.counts[places] * (self.numbers[places] == numbers))
+
+
+class _Kept:
+    """The postings that were read from one version of the index, by term and depth."""
+
+    def __init__(self) -> None:
+        self._holders: OrderedDict[tuple[str, int | None], _Holders] = OrderedDict()
+        self._bytes = 0
+
+    def holders(self, words: Words, term: str, depth: int | None = None) -> _Holders:
+        """All of them, or the `depth` that use it most."""
+        if holders := self._holders.get(key := (term, depth)):
+            self._holders.move_to_end(key)
+            return holders
+        if depth is None:
+            numbers, counts, idf = words.postings(term)
+            narrow = np.min_scalar_type(int(counts.max(initial=0)))
+            holders = _Holders(numbers.astype(np.uint32), counts.astype(narrow), idf)
+        else:
+            whole = self.holders(words, term)
+            best = _highest(whole.counts, whole.numbers, depth)
+            holders = _Holders(whole.numbers[best], whole.counts[best], whole.idf)
+        self._holders[key] = holders
+        self._bytes += holders.size
+        while self._bytes > MOST_BYTES_KEPT:
+            self._bytes -= self._holders.popitem(last=False)[1].size
+        return holders
+
+
+@lru_cache(maxsize=1)
+def _kept_postings(_version: object) -> _Kept:
+    return _Kept()
+
+
+@lru_cache(maxsize=1)
+def _kept_columns(_version: object, _last_change: int) -> ArticleColumns:
+    return ArticleColumns()
 
 
 class SqliteSearcher:
-    """It remembers what it has read, so make a new one after articles have changed.
+    """For one state of the folder. The process's next one takes over what it has read, if that still holds.
 
     It reads only the postings of the terms asked for, and the lengths of the articles scored.
     """
 
     def __init__(self, db: sqlite3.Connection, segmenter: SearchSegmenter) -> None:
-        self._db, self._words, self._columns = db, Words(db), ArticleColumns()
+        self._db, self._words, self._segmenter = db, Words(db), segmenter
+        version = version_of_words(db)
+        self._kept, self._columns = _kept_postings(version), _kept_columns(version, last_sequence(db))
         self._columns.extend(db)
-        self._postings: dict[str, Postings] = {}
-        self._postings_kept = 0
-        self._terms: Memo[str, frozenset[str]] = Memo(lambda phrase: frozenset(segmenter.terms(phrase)))
-        self._word_counts: Memo[str, int] = Memo(
-            lambda phrase: sum(any(map(str.isalnum, word)) for word in segmenter.segmenter.jieba.cut(phrase))
-        )
+        # By article number, and 0 between uses. A use touches only the articles that it is about.
+        self._places = np.zeros(len(self._columns), np.int32)
 
     def terms(self, phrase: str) -> frozenset[str]:
-        return self._terms[phrase]
+        return _terms(self._segmenter, phrase)
 
     def word_count(self, phrase: str) -> int:
-        return self._word_counts[phrase]
+        return _word_count(self._segmenter, phrase)
 
     def rivals(self, weights: Mapping[str, float], own: Indices, lot_limit: float, limit: int) -> Indices:
         """Ranked as if all articles were of one length, so that only the winners' rows are read."""
         if not weights:
             return own[:0]
-        numbers, counts, idfs, sizes = self._gather(list(weights))
-        factors = np.repeat(idfs * np.array(list(weights.values()), np.float32), sizes)
-        scores = np.bincount(numbers, factors * counts / (counts + K1), len(self._columns))
-        scores[own] = 0
-        found = np.flatnonzero(scores > 0)
+        # Thinning must leave as many champions. Few depths are used, so that they can be kept.
+        depth = CHAMPIONS << math.ceil(-math.log2(lot_limit))
+        whole = [self._kept.holders(self._words, term) for term in weights]
+        put_forward = [
+            self._kept.holders(self._words, term, depth) if len(each.numbers) > depth else each
+            for term, each in zip(weights, whole, strict=True)
+        ]
+        factors = _idfs(whole) * np.array(list(weights.values()), np.float32)
+        found, scores = self._summed(put_forward, factors, own)
         if lot_limit < 1:
-            found = found[sampling_lots(found) <= lot_limit]
-        wanted = limit
-        while True:
-            best = found[_highest(scores[found], wanted)]
-            self._columns.read(self._db, best)
-            reports = best[~self._columns["is_copy"][best]]
-            if len(reports) >= limit or len(best) == len(found):
-                return np.asarray(reports[_highest(scores[reports], limit)])
-            # Reprints took places. What is returned does not depend on how many rounds this takes.
-            found = found[~self._columns["is_copy"][found]]
-            wanted += wanted // 2
+            is_drawn = sampling_lots(found) <= lot_limit
+            found, scores = found[is_drawn], scores[is_drawn]
+        if all(len(each.numbers) <= depth for each in whole):
+            return self._best_reports(found, scores, limit)
+        found = self._best_reports(found, scores, SHORTLIST * limit)
+        counts = self._counts(whole, found)
+        return self._best_reports(found, (factors[:, None] * counts / (counts + K1)).sum(0, float), limit)
 
     def scores(self, terms: Sequence[str], numbers: Indices) -> Floats:
-        scores = np.zeros((len(terms), len(numbers)), np.float32)
-        if not terms:
-            return scores
         self._columns.read(self._db, numbers)
-        holders, counts, idfs, sizes = self._gather(terms)
-        column_of = np.zeros(len(self._columns), np.int32)
-        column_of[numbers] = np.arange(1, len(numbers) + 1)
-        columns = column_of[holders]
-        asked = np.flatnonzero(columns > 0)
-        scores[np.repeat(np.arange(len(terms)), sizes)[asked], columns[asked] - 1] = counts[asked]
-        return self._words.bm25(idfs[:, None], scores, self._columns["length"][numbers])
+        whole = [self._kept.holders(self._words, term) for term in terms]
+        lengths = self._columns["length"][numbers]
+        return self._words.bm25(_idfs(whole)[:, None], self._counts(whole, numbers), lengths)
 
     def events_of(self, numbers: Indices) -> list[str | None]:
         self._columns.read(self._db, numbers)
         return self._columns.names_of(self._columns["event_id"][numbers])
 
-    def _gather(self, terms: Sequence[str]) -> tuple[Indices, Floats, Floats, list[int]]:
-        """The terms' postings end to end, and each term's IDF and number of articles."""
-        numbers, counts, idfs = zip(
-            *[self._postings.get(t) or self._read_postings(t) for t in terms], strict=True
-        )
-        return (
-            np.concatenate(numbers),
-            np.concatenate(counts),
-            np.array(idfs, np.float32),
-            list(map(len, numbers)),
-        )
+    def _summed(
+        self, holders: Sequence[_Holders], factors: Floats, without: Indices
+    ) -> tuple[Indices, NDArray[np.floating]]:
+        """Each article that has any of the terms, in no order, and its score."""
+        numbers, counts, sizes = _end_to_end(holders)
+        uses = counts.astype(np.float32)
+        self._places[numbers] = np.arange(1, len(numbers) + 1, dtype=np.int32)
+        self._places[without] = 0
+        scores = np.bincount(self._places[numbers], factors.repeat(sizes) * uses / (uses + K1))[1:]
+        self._places[numbers] = 0
+        [places] = (scores > 0).nonzero()
+        return numbers[places], scores[places]
 
-    def _read_postings(self, term: str) -> Postings:
-        if self._postings_kept > MOST_POSTINGS_KEPT:
-            self._postings, self._postings_kept = {}, 0
-        postings = self._postings[term] = self._words.postings(term)
-        self._postings_kept += len(postings.numbers)
-        return postings
+    def _counts(self, holders: Sequence[_Holders], numbers: Indices) -> Floats:
+        """Of shape (terms, numbers). Short postings are walked, and long ones are searched."""
+        table = np.zeros((len(holders), len(numbers)), np.float32)
+        short = {}
+        for row, each in enumerate(holders):
+            if len(each.numbers) > CHAMPIONS:
+                table[row] = each.counts_in(numbers)
+            else:
+                short[row] = each
+        if short:
+            walked, counts, sizes = _end_to_end(list(short.values()))
+            self._places[numbers] = np.arange(1, len(numbers) + 1)
+            columns = self._places[walked]
+            self._places[numbers] = 0
+            [asked] = (columns > 0).nonzero()
+            table[np.array(list(short), np.int16).repeat(sizes)[asked], columns[asked] - 1] = counts[asked]
+        return table
+
+    def _best_reports(self, found: Indices, scores: NDArray[np.floating], limit: int) -> Indices:
+        """In order of number. What is returned does not depend on how many rounds this takes."""
+        wanted = limit
+        while True:
+            wanted += wanted // 4 + 1  # reprints take places
+            best = _highest(scores, found, wanted)
+            self._columns.read(self._db, found[best])
+            reports = best[~self._columns["is_copy"][found[best]]]
+            if len(reports) >= limit or len(best) == len(found):
+                return np.sort(found[reports[_highest(scores[reports], found[reports], limit)]])
 
 
-def _highest(scores: NDArray[np.number], count: int) -> Indices:
-    """Where the highest scores stand, in order of position. Of equal ones, the earliest are taken."""
+@lru_cache(maxsize=50_000)
+def _terms(segmenter: SearchSegmenter, phrase: str) -> frozenset[str]:
+    return frozenset(segmenter.terms(phrase))
+
+
+@lru_cache(maxsize=50_000)
+def _word_count(segmenter: SearchSegmenter, phrase: str) -> int:
+    return sum(any(map(str.isalnum, word)) for word in segmenter.segmenter.jieba.cut(phrase))
+
+
+def _idfs(holders: Sequence[_Holders]) -> Floats:
+    return np.array([each.idf for each in holders], np.float32)
+
+
+def _end_to_end(holders: Sequence[_Holders]) -> tuple[Indices, NDArray[np.unsignedinteger], list[int]]:
+    numbers, counts, _ = zip(*holders, strict=True)
+    return np.concatenate(numbers, dtype=np.intp), np.concatenate(counts), list(map(len, numbers))
+
+
+def _highest(scores: NDArray[np.number], numbers: NDArray[np.integer], count: int) -> Indices:
+    """Where the highest scores stand. Of equal ones, those of the earliest articles are taken."""
     if len(scores) <= count:
         return np.arange(len(scores))
     least = np.partition(scores, -count)[-count]
-    taken = scores > least
-    taken[np.flatnonzero(scores == least)[: count - np.count_nonzero(taken)]] = True
-    return np.flatnonzero(taken)
+    [higher], [equal] = (scores > least).nonzero(), (scores == least).nonzero()
+    return np.concatenate([higher, equal[numbers[equal].argsort(kind="stable")[: count - len(higher)]]])

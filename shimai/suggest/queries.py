@@ -1,13 +1,17 @@
 """Searching combinations of phrases for the few that retrieve an event best, and measuring them."""
 
+from collections import defaultdict
 from collections.abc import Sequence, Set
+from functools import reduce
+from itertools import islice
+from operator import or_
 
 import numpy as np
 
-from shimai.events.columns import Floats, Indices
+from shimai.events.columns import Floats
 from shimai.events.records import Query
 from shimai.suggest.lots import HELD_OUT
-from shimai.suggest.trial import Scores, Trial
+from shimai.suggest.trial import Trial
 
 MOST_PHRASES = 4
 MOST_WORDS = 6
@@ -26,89 +30,97 @@ MOST_SHARED = 2
 AS_GOOD = 0.97
 
 Combination = tuple[int, ...]  # rows of the trial
+Rows = int  # a set of them, one bit for each
 
 
 def best_combinations(
     trial: Trial, required: Sequence[Set[int]], preferred: Sequence[Set[int]], count: int
 ) -> list[Combination]:
     """Where they can, all have a phrase of each `required` group, and the first of each `preferred` one."""
-    search = _Search(trial, [group for group in required if group])
+    search = _Search(trial, [_bits(group) for group in required if group])
     chosen: list[Combination] = []
-    least = 0.0
-    while len(chosen) < count and (merits := search.apart_from(chosen)):
-        ranked = sorted(merits, key=merits.__getitem__, reverse=True)
-        wanted = [] if chosen else [group for group in preferred if group]
-        openers = (
-            rows
-            for rows in ranked[:OPENERS]
-            if merits[rows][0] and not any(g.isdisjoint(rows) for g in wanted)
-        )
+    wanted, least = [_bits(group) for group in preferred if group], 0.0
+    while len(chosen) < count and (ranked := search.apart_from(chosen)):
+        openers = (rows for rows in ranked if all(rows & g for g in wanted))
         best = next(openers, ranked[0])
-        found = _found(np.array([best]), trial.choosing).item()
-        least = least or AS_GOOD * found
-        if found < least:
+        wanted, least = [], least or AS_GOOD * search.found[best]
+        if search.found[best] < least:
             break
-        chosen.append(best)
+        chosen.append(tuple(row for row in range(best.bit_length()) if best >> row & 1))
     return chosen
 
 
 class _Search:
-    def __init__(self, trial: Trial, required: Sequence[Set[int]]) -> None:
-        self._trial, self._required = trial, required
-        self._weights = np.array([phrase.weight for phrase in trial.phrases], np.float32)
-        self._rows = np.flatnonzero(trial.in_own).tolist()
+    def __init__(self, trial: Trial, required: Sequence[Rows]) -> None:
+        self._required = required
+        # Of each combination tried: a smooth count of own reports that rank above the rivals, and its merit.
+        self.found: dict[Rows, float] = {}
+        self._merits: dict[Rows, float] = {}
+
+        holders: defaultdict[str, Rows] = defaultdict(int)
         keys = [terms.union(phrase.parts) for terms, phrase in zip(trial.terms, trial.phrases, strict=True)]
+        for row, key in enumerate(keys):
+            for term in key:
+                holders[term] |= 1 << row
         # For each phrase, itself and those that share a term with it.
-        self._akin = [{other for other in self._rows if not keys[other].isdisjoint(key)} for key in keys]
+        self._akin = [reduce(or_, map(holders.__getitem__, key)) for key in keys]
+        self._words = trial.word_counts
+        self._usable = [1 << row for row in trial.in_own.nonzero()[0].tolist()]
+        self._within = [
+            sum([row for row in self._usable if self._words[row.bit_length() - 1] <= room])
+            for room in range(MOST_WORDS + 1)
+        ]
 
-    def apart_from(self, earlier: Sequence[Combination]) -> dict[Combination, tuple[bool, float]]:
-        """Beam search, a phrase at a time. For each combination tried: is it complete, and its merit."""
-        words = self._trial.word_counts
-        said = [set[int]().union(*[self._akin[row] for row in rows]) for rows in earlier]
-        beam: list[Combination] = [()]
-        merits: dict[Combination, tuple[bool, float]] = {}
-        for step in range(MOST_PHRASES):
-            grown: dict[Combination, bool] = {}
-            for combination in beam:
-                room = MOST_WORDS - sum(words[row] for row in combination)
-                barred = set[int]().union(*[self._akin[row] for row in combination])
-                barred.update(*[old for old in said if len(old.intersection(combination)) >= MOST_SHARED])
-                fitting = [row for row in self._rows if words[row] <= room and row not in barred]
-                unmet = [group for group in self._required if group.isdisjoint(combination)]
-                meeting = set(fitting).intersection(*unmet)
-                if unmet:
-                    fitting = [row for row in fitting if row in unmet[0]] or fitting
-                grown.update(
-                    {tuple(sorted((*combination, row))): step > 0 and row in meeting for row in fitting}
-                )
-            if not grown:
-                break
-            combinations = list(grown)
-            values = _merits(np.array(combinations), self._trial.choosing, self._weights)
-            merits.update(zip(combinations, zip(grown.values(), values.tolist(), strict=True), strict=True))
-            beam = [combinations[at] for at in np.argsort(-values, kind="stable")[:BEAM].tolist()]
-        return {
-            rows: merit
-            for rows, merit in merits.items()
-            if all(2 * len(old.intersection(rows)) <= len(rows) for old in said)
-        }
+        own, rivals = trial.choosing
+        self._rows, self._reports = 1 << np.arange(len(own)), own.shape[1]
+        self._scores = np.concatenate([-own, rivals], axis=1)
+        self._widths = own.sum(axis=1) * (SOFTNESS / self._reports)
+        weights = np.array([phrase.weight for phrase in trial.phrases], np.float32)
+        self._priors = weights * ((PRIOR_REPORTS + PRIOR_SHARE * self._reports) / MOST_WORDS)
+
+    def _is_complete(self, rows: Rows) -> bool:
+        return rows.bit_count() > 1 and all(rows & group for group in self._required)
+
+    def apart_from(self, earlier: Sequence[Combination]) -> list[Rows]:
+        """Beam search, a phrase at a time. The best complete ones that it tried, or else the best of all."""
+        said = [reduce(or_, map(self._akin.__getitem__, rows)) for rows in earlier]
+        beam = {0: (MOST_WORDS, 0)}  # each with its room for more words, and the phrases akin to its own
+        tried: list[Rows] = []
+        for _ in range(MOST_PHRASES):
+            parents = {}
+            for rows, (room, barred) in beam.items():
+                for old in said:
+                    if (old & rows).bit_count() >= MOST_SHARED:
+                        barred |= old
+                fitting = self._within[room] & ~barred
+                unmet = next((group for group in self._required if not group & rows), 0)
+                fitting = fitting & unmet or fitting
+                parents.update({rows | row: rows for row in self._usable if row & fitting})
+            self._try([rows for rows in parents if rows not in self._merits])
+            tried += parents
+            before, beam = beam, {}
+            for rows in sorted(parents, key=self._merits.__getitem__, reverse=True)[:BEAM]:
+                (room, barred), added = before[parents[rows]], (rows ^ parents[rows]).bit_length() - 1
+                beam[rows] = room - self._words[added], barred | self._akin[added]
+        tried.sort(key=self._merits.__getitem__, reverse=True)
+        for old in said:
+            tried = [rows for rows in tried if 2 * (old & rows).bit_count() <= rows.bit_count()]
+        return list(islice(filter(self._is_complete, tried), 1 if earlier else OPENERS)) or tried[:1]
+
+    def _try(self, combinations: list[Rows]) -> None:
+        if not combinations:
+            return
+        chosen = (np.array(combinations)[:, None] & self._rows > 0).astype(np.float32)
+        odds = (chosen / (chosen @ self._widths + 1e-6)[:, None]) @ self._scores
+        np.exp(np.minimum(odds, 60, out=odds), out=odds)
+        crowd = (odds[:, self._reports :].sum(axis=1, keepdims=True) + 1) / self._reports
+        found = (1 / (1 + crowd * odds[:, : self._reports])).sum(axis=1)
+        self.found.update(zip(combinations, found.tolist(), strict=True))
+        self._merits.update(zip(combinations, (found + chosen @ self._priors).tolist(), strict=True))
 
 
-def _merits(combinations: Indices, scores: Scores, weights: Floats) -> Floats:
-    prior = (
-        (PRIOR_REPORTS + PRIOR_SHARE * scores.own.shape[1]) * weights[combinations].sum(axis=1) / MOST_WORDS
-    )
-    return np.asarray(_found(combinations, scores) + prior)
-
-
-def _found(combinations: Indices, scores: Scores) -> Floats:
-    """A smooth count of own reports that rank above the rivals. One for each combination."""
-    chosen = np.zeros((len(combinations), len(scores.own)), np.float32)
-    chosen[np.arange(len(combinations))[:, None], combinations] = 1
-    reports = scores.own.shape[1]
-    scaled = chosen / (SOFTNESS * (chosen @ scores.own.sum(axis=1)) / reports + 1e-6)[:, None]
-    crowd = (np.exp(np.minimum(scaled @ scores.rivals, 60)).sum(axis=1, keepdims=True) + 1) / reports
-    return np.asarray((1 / (1 + crowd * np.exp(-(scaled @ scores.own)))).sum(axis=1))
+def _bits(rows: Set[int]) -> Rows:
+    return sum(1 << row for row in rows)
 
 
 def measured(rows: Sequence[int], trial: Trial) -> Query:
