@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from shimai.events.records import Hour, Member
@@ -43,6 +43,7 @@ def activity_of(members: Iterable[Member], headlines: Mapping[str, str] | None =
     return list(hours.values())
 
 
+@lru_cache(maxsize=1000)  # a title, a timeline and the activity ask of the same headlines
 def is_commentary(headline: str) -> bool:
     return _commentary_cues().search(headline) is not None
 

@@ -22,6 +22,8 @@ _PARTICLES = character_set("search", "function characters") | {"的", "了"}
 def is_glued(text: str, openings: str) -> bool:
     """Whether it is nearly always the tail or the head of the same thing: 联者 of 失联者."""
     pieces = openings.split(text, USES_READ)
+    if len(pieces) <= GLUED_USES:
+        return False
     before = [piece[-6:] for piece in pieces[:-1]]
     return _is_usually_bound(before, -1) or _is_usually_bound([piece[:6] for piece in pieces[1:]], 0)
 

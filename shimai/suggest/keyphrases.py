@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from shimai.analysis import Analysis, Keyphrase
 from shimai.suggest.phrases import Phrase
-from shimai.text.repeats import Said, bare_form
+from shimai.suggest.vocabulary import form_of
+from shimai.text.repeats import Said
 
 KEYPHRASES = 10
 # A keyphrase has at least this share of the best one's score.
@@ -18,19 +19,21 @@ def keyphrases_of(
     elements = [element for analysis in analyses for element in analysis.elements]
     # A piece of a name may have kept it out of a report's own phrases, so an opening that has it votes too.
     opening = [
-        bare_form(e.name)
+        form_of(e.name)
         for e in elements
         if e.first_sentence < 2 and e.kind in ("organisation", "name", "code")
     ]
-    merits = [max(each.merit, (opening.count(bare_form(each.text)) - 1) * each.weight**2) for each in phrases]
+    merits = [max(each.merit, (opening.count(form_of(each.text)) - 1) * each.weight**2) for each in phrases]
     merits = merits if any(merits) else [each.weight for each in phrases]
     scores = [merit * factor for merit, factor in zip(merits, contrast, strict=True)]
-    names = {bare_form(each.written): each.name for each in elements if each.written}
+    names = {form_of(each.written): each.name for each in elements if each.written}
     chosen: list[Keyphrase] = []
-    said, named = Said(), set()
+    said, named, best = Said(), set(), max(scores, default=0)
     for score, phrase in sorted(zip(scores, phrases, strict=True), key=lambda pair: -pair[0]):
-        name = bare_form(names.get(bare_form(phrase.text), phrase.text))
-        if score >= LEAST_SCORE * max(scores) and name not in named and said.take(phrase.text):
-            chosen.append(Keyphrase(phrase.text, round(score / max(scores), 3)))
+        if score < LEAST_SCORE * best or len(chosen) == KEYPHRASES:
+            break
+        name = form_of(names.get(form_of(phrase.text), phrase.text))
+        if name not in named and said.take(phrase.text):
+            chosen.append(Keyphrase(phrase.text, round(score / best, 3)))
             named.add(name)
-    return chosen[:KEYPHRASES]
+    return chosen

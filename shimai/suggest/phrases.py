@@ -1,7 +1,7 @@
 """Candidate phrases from both methods: the members' KGRank phrases, and the bicluster's terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -9,10 +9,9 @@ from shimai.analysis import LEADING, Analysis
 from shimai.knowledge.prior import is_guessed
 from shimai.suggest.grammar import is_glued, is_noun_phrase, is_telling
 from shimai.suggest.spelling import spell
-from shimai.suggest.vocabulary import Vocabulary, actors_in, commonest
+from shimai.suggest.vocabulary import Vocabulary, actors_in, commonest, form_of
 from shimai.text.chinese.spellings import is_withheld_name
 from shimai.text.memo import Memo
-from shimai.text.repeats import bare_form
 
 PHRASES, PHRASES_TRIED = 12, 40
 # A report's vote for one of its first phrases, for a later one, and for one that its opening only contains.
@@ -44,7 +43,7 @@ def candidate_phrases(vocabulary: Vocabulary, analyses: Sequence[Analysis], sing
     weights, names, phrased, openings = vocabulary
     uses = Memo(openings.simplified.lower().replace(" ", "").count)
     ranked = _ranked_phrases(vocabulary, analyses, uses)
-    offered = [bare_form(phrase.text) for phrase in ranked]
+    offered = [form_of(phrase.text) for phrase in ranked]
 
     def stands_alone(term: str) -> bool:
         if term in names:
@@ -55,8 +54,8 @@ def candidate_phrases(vocabulary: Vocabulary, analyses: Sequence[Analysis], sing
 
     spelled = spell(islice(weights, 2 * singles), analyses, openings)
     terms = [Phrase(text, (term,), weights[term]) for term, text in spelled.items()]
-    fit = [each for each in terms if bare_form(each.text) not in offered and stands_alone(each.parts[0])]
-    return [*ranked, *fit[:singles]] or terms[:singles]
+    fit = (each for each in terms if form_of(each.text) not in offered and stands_alone(each.parts[0]))
+    return [*ranked, *islice(fit, singles)] or terms[:singles]
 
 
 def _ranked_phrases(
@@ -67,68 +66,89 @@ def _ranked_phrases(
     leading: set[str] = set()
     for analysis in analyses:
         for rank, phrase in enumerate(analysis.keyphrases):
-            votes[form := bare_form(phrase.text)] += LEADING_VOTE if rank < LEADING else LATER_VOTE
+            votes[form := form_of(phrase.text)] += LEADING_VOTE if rank < LEADING else LATER_VOTE
             written[form].append(phrase.text)
             if rank < LEADING:
                 leading.add(form)
     actors = actors_in(analyses)
     tried = commonest(votes, PHRASES_TRIED)
     for text in _headline_pairs(analyses, actors):
-        written[bare_form(text)] = written[bare_form(text)] or [text]
-    wholes = [
-        form
-        for form, texts in written.items()
-        if len(form) > 2 and (is_noun_phrase(form) or (len(texts) > 1 and is_telling(form)))
-    ]
+        written[form_of(text)] = written[form_of(text)] or [text]
+    longer_forms = [form for form in written if len(form) > 2]
+
+    def is_whole(form: str) -> bool:
+        return is_noun_phrase(form) or (len(written[form]) > 1 and is_telling(form))
+
     for form in tried:
-        if form not in actors and (longer := _binding(form, wholes, uses)):
+        if form not in actors and (longer := _binding(form, longer_forms, uses, is_whole)):
             votes[longer] += votes.pop(form)
             written[longer] += [written[longer][0]] * len(written[form])
-            wholes = [each for each in wholes if each != form]
+            longer_forms = [each for each in longer_forms if each != form]
     openings = vocabulary.openings.simplified.lower()
     each_opening = openings.replace(" ", "").split("\n")
-    phrases = []
+    parts_of, phrases = _part_finder(vocabulary), {}
     for form in commonest(votes, PHRASES_TRIED):
-        texts, parts = written[form], _parts(form, vocabulary)
-        weight = sum(vocabulary.weights[part] for part in parts)
-        is_agreed = len(texts) >= AGREED_SHARE * len(analyses) and weight >= HEAVY and is_telling(form)
-        is_vouched = is_agreed or ((len(texts) > 1 or form in leading) and is_noun_phrase(form))
-        is_whole = is_vouched and not is_glued(form, openings)
-        if parts and (form in vocabulary.names or is_whole):
-            unranked = max(sum([form in opening for opening in each_opening]) - len(texts), 0)
+        texts = written[form]
+        has_backing = len(texts) > 1 or form in leading or len(texts) >= AGREED_SHARE * len(analyses)
+        if (has_backing or form in vocabulary.names) and (parts := parts_of(form)):
+            weight = sum(map(vocabulary.weights.__getitem__, parts))
+            unranked = max(len([1 for opening in each_opening if form in opening]) - len(texts), 0)
             support = max(votes[form] + OPENING_VOTE * unranked - CHANCE * (len(analyses) > 1), 0)
-            phrases.append(Phrase(max(texts, key=texts.count), parts, weight, support))
-    return sorted(phrases, key=lambda phrase: -phrase.merit)[:PHRASES]
+            phrases[form] = Phrase(max(dict.fromkeys(texts), key=texts.count), parts, weight, support)
+
+    def is_believed(form: str) -> bool:
+        ranking = len(written[form])
+        is_agreed = ranking >= AGREED_SHARE * len(analyses) and phrases[form].weight >= HEAVY
+        return form in vocabulary.names or (
+            (((ranking > 1 or form in leading) and is_noun_phrase(form)) or (is_agreed and is_telling(form)))
+            and not is_glued(form, openings)
+        )
+
+    # Grammar is the slowest test, so it comes last, and stops once there are enough.
+    best = filter(is_believed, sorted(phrases, key=lambda form: -phrases[form].merit))
+    return [phrases[form] for form in islice(best, PHRASES)]
 
 
 def _headline_pairs(analyses: Sequence[Analysis], actors: Container[str]) -> list[str]:
     """Two terms that several headlines write as one noun."""
-    counts = Counter(
+    pairs = Counter(
         [
-            first + second
+            (first, second)
             for analysis in analyses
             for first, second in pairwise(analysis.title_terms)
-            if first + second in analysis.headline and first not in actors and second not in actors
-            if all(
-                len(term) > 1 and is_noun_phrase(term) and not is_guessed(term) for term in (first, second)
-            )
+            if first + second in analysis.headline
         ]
     )
-    return [text for text, count in counts.items() if count > 1]
+    return [
+        "".join(pair)
+        for pair, count in pairs.items()
+        if count > 1
+        and all(len(t) > 1 and t not in actors and is_noun_phrase(t) and not is_guessed(t) for t in pair)
+    ]
 
 
-def _binding(form: str, others: Sequence[str], uses: Mapping[str, int]) -> str | None:
+def _binding(
+    form: str, others: Sequence[str], uses: Mapping[str, int], is_whole: Callable[[str], bool] = bool
+) -> str | None:
     """The commonest longer phrase that holds most of its uses in the openings."""
-    longer = [other for other in others if form in other and form != other and uses[other] > 1]
-    return max(
-        (other for other in longer if uses[other] >= BOUND * uses[form]), key=uses.__getitem__, default=None
-    )
+    longer = [
+        other
+        for other in others
+        if form in other and form != other and uses[other] > 1 and uses[other] >= BOUND * uses[form]
+    ]
+    return max(filter(is_whole, longer), key=uses.__getitem__, default=None) if longer else None
 
 
-def _parts(form: str, vocabulary: Vocabulary) -> tuple[str, ...]:
-    """The longest of the terms that it holds."""
-    if form.isascii():
-        held = [term for term in vocabulary.weights if f" {term} " in f" {form} " or bare_form(term) == form]
-    else:
-        held = [term for term in vocabulary.weights if term.replace(" ", "") in form]
-    return tuple(term for term in held if not any(term in other and term != other for other in held))
+def _part_finder(vocabulary: Vocabulary) -> Callable[[str], tuple[str, ...]]:
+    """Gives the longest of the terms that a form holds."""
+    spellings = [(term, term.replace(" ", "")) for term in vocabulary.weights]
+
+    def parts_of(form: str) -> tuple[str, ...]:
+        if form.isascii():
+            held = [term for term, _ in spellings if f" {term} " in f" {form} " or form_of(term) == form]
+        else:
+            held = [term for term, letters in spellings if letters in form]
+        joined = "\n".join(held)
+        return tuple([term for term in held if joined.count(term) == 1])
+
+    return parts_of

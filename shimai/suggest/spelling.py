@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
 
 from shimai.analysis import Analysis
 from shimai.suggest.vocabulary import term_of
@@ -13,7 +13,7 @@ REPORTS_READ = 12
 
 _ALPHABETIC = re.compile(r"[A-Za-zÀ-ɏ]")
 _WORD = re.compile(r"[A-Za-zÀ-ɏ0-9]+(?:[-.'][A-Za-z0-9]+)*")
-_reader = cache(TextReader)
+_reader = cache(partial(TextReader, searchable=False))
 
 
 def spell(terms: Iterable[str], analyses: Sequence[Analysis], openings: Spelling) -> dict[str, str]:
@@ -45,8 +45,19 @@ def _words_by_stem(analyses: Sequence[Analysis]) -> dict[str, str]:
 def _usual_form(name: str, analyses: Sequence[Analysis]) -> str:
     """Analysis counts 第十次 as 第10次. If most openings write a name otherwise, one is read again."""
     naming = [a for a in analyses if name in a.title_terms or name in a.lead_terms]
-    otherwise = [a for a in naming if name not in simplify(f"{a.headline} {a.lead}")]
+    otherwise = [a for a in naming if name not in _simplified(a.headline, a.lead)]
     if 2 * len(otherwise) <= len(naming):
         return name
-    opening = _reader().read(otherwise[0].headline, otherwise[0].lead)
-    return opening.words[opening.terms.index(name)] if name in opening.terms else name
+    terms, words = _read_again(otherwise[0].headline, otherwise[0].lead)
+    return words[terms.index(name)] if name in terms else name
+
+
+@lru_cache(maxsize=2 * REPORTS_READ)
+def _simplified(headline: str, lead: str) -> str:
+    return simplify(f"{headline} {lead}")
+
+
+@lru_cache(maxsize=1000)
+def _read_again(headline: str, lead: str) -> tuple[Sequence[str], Sequence[str]]:
+    opening = _reader().read(headline, lead)
+    return opening.terms, opening.words

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from shimai.analysis import LEADING, Analysis
 from shimai.knowledge.prior import is_guessed
 from shimai.suggest.grammar import is_glued
+from shimai.text.memo import Memo
 from shimai.text.normalise import Spelling
 from shimai.text.repeats import bare_form
 from shimai.text.stems import stem
@@ -29,7 +29,7 @@ BYSTANDER = 0.4
 TERMS_WEIGHED = 90
 TERMS_KEPT = 40
 
-term_of = lru_cache(maxsize=100_000)(stem)
+term_of, form_of = Memo(stem, 50_000).__getitem__, Memo(bare_form, 50_000).__getitem__
 
 
 class Vocabulary(NamedTuple):
@@ -41,35 +41,34 @@ class Vocabulary(NamedTuple):
 
 def vocabulary_of(analyses: Sequence[Analysis], rarity: Rarity) -> Vocabulary:
     counts = Counter(chain.from_iterable([analysis.features for analysis in analyses]))
-    named = Counter([term_of(element.name) for analysis in analyses for element in analysis.elements])
+    elements = [element for analysis in analyses for element in analysis.elements]
+    named = Counter([term_of(element.name) for element in elements])
     headlines = Counter(chain.from_iterable([analysis.title_terms for analysis in analyses]))
     leads = Counter(chain.from_iterable([analysis.lead_terms for analysis in analyses]))
-    ranked = Counter([bare_form(phrase.text) for analysis in analyses for phrase in analysis.keyphrases])
+    forms = [[form_of(phrase.text) for phrase in analysis.keyphrases] for analysis in analyses]
+    ranked = Counter(chain.from_iterable(forms))
     shortlist = chain(
         commonest(counts, TERMS_WEIGHED),
         *(commonest(others, TERMS_WEIGHED // 3) for others in (named, headlines, ranked)),
     )
     terms = [term for term in dict.fromkeys(shortlist) if len(term) > 1 and (term in counts or term in named)]
-    people = {term_of(e.name) for analysis in analyses for e in analysis.elements if e.kind == "person"}
-    bystanders = people - headlines.keys()
-    phrased = "\n".join([bare_form(phrase.text) for each in analyses for phrase in each.keyphrases[:LEADING]])
-    prominence = {}
-    for term in terms:
-        reports = max(counts.get(term, 0), named.get(term, 0))
+    bystanders = {term_of(each.name) for each in elements if each.kind == "person"}.difference(headlines)
+    phrased = "\n".join([form for its in forms for form in its[:LEADING]])
+    weights = {}
+    for term, rare in zip(terms, rarity(terms), strict=True):
+        reports = counts.get(term, 0)
+        if term in named:
+            reports, worth = max(reports, named[term]), BYSTANDER if term in bystanders else 1
+        else:
+            worth = 1 if term in phrased else WEAK
         stress = (
             IN_HEADLINE * headlines.get(term, 0)
             + IN_LEAD * leads.get(term, 0)
             + AS_KEYPHRASE * ranked.get(term, 0)
         )
-        worth = BYSTANDER if term in bystanders else 1 if term in named or term in phrased else WEAK
-        prominence[term] = (reports + stress) * (1 - CHANCE / reports) * worth
+        weights[term] = (reports + stress) * (1 - CHANCE / reports) * worth * rare
     # An English name is counted in full, and its element goes by the surname.
-    names = {*named, *(term for term in terms if term.rpartition(" ")[2] in named)}
-    weights = {
-        term: value * rare
-        for (term, value), rare in zip(prominence.items(), rarity(list(prominence)), strict=True)
-        if value > 0
-    }
+    names = {*named, *[term for term in terms if " " in term and term.rpartition(" ")[2] in named]}
     openings = Spelling(
         "\n".join([f"{analysis.headline} {analysis.lead}".replace("\n", " ") for analysis in analyses])
     )

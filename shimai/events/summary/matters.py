@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
 
 from shimai.analysis import Analysis
 from shimai.suggest.grammar import is_glued, is_noun_phrase
-from shimai.suggest.vocabulary import Vocabulary, actors_in, commonest
+from shimai.suggest.vocabulary import Vocabulary, actors_in, commonest, form_of
 from shimai.text.chinese.countries import affixed_country, listed_countries
 from shimai.text.chinese.spellings import is_role
+from shimai.text.memo import Memo
 from shimai.text.normalise import Spelling, normalise
-from shimai.text.repeats import bare_form
 
 MOST_TERMS, RUNS_TRIED = 5, 60
 # A matter is named in so many openings, and in such a share of them.
@@ -35,34 +36,36 @@ def matter_of(analyses: Sequence[Analysis], vocabulary: Vocabulary) -> str | Non
     if what is None:
         return None
     headlines = Spelling("\n".join([each.headline for each in analyses]))
-    phrases = [bare_form(phrase.text) for analysis in analyses for phrase in analysis.keyphrases]
-    openings = [normalise(f"{each.headline} {each.lead}").lower() for each in analyses]
+    phrases = "\n".join(["", *[form_of(phrase.text) for each in analyses for phrase in each.keyphrases], ""])
+    said = [normalise(each.headline).lower() for each in analyses]
+    lead_of: Memo[int, str] = Memo(lambda at: normalise(analyses[at].lead).lower())
     least = max(FEWEST_NAMING, LEAST_SHARE * len(analyses))
     places = {element.name for each in analyses for element in each.elements if element.kind == "place"}
     heaviest_place = next((term for term in weights if term in places), "")
-    runs = Counter([run for analysis in analyses for run in _runs_in(analysis)])
-    unfinished = {run[:-1] for run, count in runs.items() if count >= UNFINISHED * runs[run[:-1]]}
+    runs = Counter(chain.from_iterable(map(_runs_in, [each.title_terms for each in analyses], said)))
+    unfinished = {run[:-1] for run, count in runs.items() if count >= UNFINISHED * runs.get(run[:-1], 0)}
 
     def is_whole(run: Run, text: str) -> bool:
         """It begins and ends as the reports' keyphrases do."""
         return (
             run not in unfinished
             and (is_noun_phrase(run[-1]) or (run[-1] == what and len(run) > 1))
-            and sum([phrase.startswith(run[0]) for phrase in phrases]) >= least
-            and sum([phrase.endswith(run[-1]) for phrase in phrases]) >= least
+            and phrases.count(f"\n{run[0]}") >= least
+            and phrases.count(f"{run[-1]}\n") >= least
             and not (text.isascii() or is_glued(text, whole))
         )
 
     titles = {}
     for run in commonest(runs, RUNS_TRIED):
         text = "".join(run)
-        naming = sum([text in opening for opening in openings])
-        if what in text and naming >= least and is_whole(run, text):
+        if what in text and is_whole(run, text):
             place = "" if any(map(is_actor, run)) else _scene(text, heaviest_place, headlines, least)
             parts = [weights.get(term, 0) for term in (*run, place)]
             has_heaviest = next(iter(weights)) in place + text
             if has_heaviest and sum(parts) >= LEAST_WEIGHT and len(place + text) >= SHORTEST:
-                titles[place, text] = naming**0.25 * sum(part**0.5 for part in parts)
+                naming = sum([text in headline or text in lead_of[at] for at, headline in enumerate(said)])
+                if naming >= least:
+                    titles[place, text] = naming**0.25 * sum(part**0.5 for part in parts)
     if not titles:
         return None
     place, text = max(titles, key=titles.__getitem__)
@@ -70,13 +73,16 @@ def matter_of(analyses: Sequence[Analysis], vocabulary: Vocabulary) -> str | Non
     return headlines.usual(place) + headlines.usual(max(spelt, key=spelt.count, default=text))
 
 
-def _runs_in(analysis: Analysis) -> Iterator[Run]:
-    terms, headline = analysis.title_terms, normalise(analysis.headline).lower()
+def _runs_in(terms: Sequence[str], headline: str) -> list[Run]:
+    runs = []
     for start in range(len(terms)):
-        for end in range(start + 1, min(start + MOST_TERMS, len(terms)) + 1):
-            if "".join(terms[start:end]) not in headline:
+        run: Run = ()
+        text = ""
+        for term in terms[start : start + MOST_TERMS]:
+            if (text := text + term) not in headline:
                 break
-            yield tuple(terms[start:end])
+            runs.append(run := (*run, term))
+    return runs
 
 
 def _scene(matter: str, place: str, headlines: Spelling, least: float) -> str:

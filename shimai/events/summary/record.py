@@ -40,7 +40,8 @@ def summarise(
     members = without_stray_dates(members)
     reports = [member for member in members if member.copy_of is None] or members[:1]
     drawn, lot_limit = draw(reports)
-    first_analysis, *analyses = analyses_of([member.number for member in (reports[0], *drawn)])
+    analyses = analyses_of([member.number for member in drawn])
+    first_analysis = analyses[0] if drawn[0] is reports[0] else analyses_of([reports[0].number])[0]
     sample = Sample.of(list(map(Report, drawn, analyses)), len(reports), lot_limit)
 
     suggestions = suggest_for_event(sample, rarity, searcher)
