@@ -17,14 +17,15 @@ from shimai.events.columns import Floats, Indices
 from shimai.suggest.lots import sampling_lots
 from shimai.text.search_terms import SearchSegmenter
 
-# A term puts forward at most so many articles as rivals, those that use it most: its champions.
-# This bounds an event's work, however many articles have its terms.
+# If an event's terms have more articles than this on average, each puts forward only so many as rivals:
+# those that use it most. That bounds an event's work, however large the archive is.
 CHAMPIONS = 2048
-# Where that leaves some out, this many times the rivals wanted are then ranked by all their terms.
+# This many times the rivals wanted are then ranked by all their terms.
 SHORTLIST = 3
 # A process keeps the postings that it used last, up to this.
 MOST_BYTES_KEPT = 100_000_000
 _ENTRY_BYTES = 500
+_SEARCH_COST = 8  # looking an article up takes as long as walking so many postings
 
 
 class _Holders(NamedTuple):
@@ -108,8 +109,9 @@ class SqliteSearcher:
         # Thinning must leave as many champions. Few depths are used, so that they can be kept.
         depth = CHAMPIONS << math.ceil(-math.log2(lot_limit))
         whole = [self._kept.holders(self._words, term) for term in weights]
+        is_cut = sum([len(each.numbers) for each in whole]) > depth * len(whole)
         put_forward = [
-            self._kept.holders(self._words, term, depth) if len(each.numbers) > depth else each
+            self._kept.holders(self._words, term, depth) if is_cut and len(each.numbers) > depth else each
             for term, each in zip(weights, whole, strict=True)
         ]
         factors = _idfs(whole) * np.array(list(weights.values()), np.float32)
@@ -117,7 +119,7 @@ class SqliteSearcher:
         if lot_limit < 1:
             is_drawn = sampling_lots(found) <= lot_limit
             found, scores = found[is_drawn], scores[is_drawn]
-        if all(len(each.numbers) <= depth for each in whole):
+        if not is_cut:
             return self._best_reports(found, scores, limit)
         found = self._best_reports(found, scores, SHORTLIST * limit)
         counts = self._counts(whole, found)
@@ -151,7 +153,7 @@ class SqliteSearcher:
         table = np.zeros((len(holders), len(numbers)), np.float32)
         short = {}
         for row, each in enumerate(holders):
-            if len(each.numbers) > CHAMPIONS:
+            if len(each.numbers) > _SEARCH_COST * len(numbers):
                 table[row] = each.counts_in(numbers)
             else:
                 short[row] = each

@@ -18,18 +18,18 @@ from shimai.events.records import Account
 from shimai.events.summary.record import Summary, summarise
 from shimai.folder import DataFolder
 from shimai.knowledge.prior import prior_idf
+from shimai.text.memo import Memo
+
+_general_idf = Memo[str, float](lambda term: prior_idf()(term), 50_000).__getitem__
 
 
 def summarise_stored(folder: DataFolder, level: Level[Account], ids: Sequence[str]) -> dict[str, Summary]:
     """From one committed state of the folder. One that has no members has no summary."""
-    rarities: dict[str, float] = {}
 
     def rarity(terms: Sequence[str]) -> list[float]:
         """The same that clustering uses, in which reprints don't count."""
-        if new := [term for term in terms if term not in rarities]:
-            values = frequencies.rarity(columns_of(new), np.array(list(map(prior_idf(), new))))
-            rarities.update(zip(new, values.tolist(), strict=True))
-        return [rarities[term] for term in terms]
+        general = np.array(list(map(_general_idf, terms)))
+        return list(frequencies.rarity(columns_of(terms), general).tolist())
 
     with closing(open_database(folder)) as db:
         db.execute("BEGIN")

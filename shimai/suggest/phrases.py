@@ -131,12 +131,14 @@ def _binding(
     form: str, others: Sequence[str], uses: Mapping[str, int], is_whole: Callable[[str], bool] = bool
 ) -> str | None:
     """The commonest longer phrase that holds most of its uses in the openings."""
+    if uses[form] <= 1:
+        return None
     longer = [
         other
         for other in others
         if form in other and form != other and uses[other] > 1 and uses[other] >= BOUND * uses[form]
     ]
-    return max(filter(is_whole, longer), key=uses.__getitem__, default=None) if longer else None
+    return max(filter(is_whole, longer), key=uses.__getitem__, default=None)
 
 
 def _part_finder(vocabulary: Vocabulary) -> Callable[[str], tuple[str, ...]]:

@@ -58,9 +58,7 @@ def run_trial(
 
     position = {term: at for at, term in enumerate(weights)}
     made_of = np.zeros((len(phrases), len(weights)), np.float32)
-    for row, its_terms in zip(made_of, terms, strict=True):
-        for term in its_terms:
-            row[position[term]] = 1
+    made_of.put([row * len(weights) + position[term] for row, its in enumerate(terms) for term in its], 1)
     scores = made_of @ by_term
     present = made_of @ (by_term == 0) == 0
     overall = np.array(list(weights.values()), np.float32) @ by_term
