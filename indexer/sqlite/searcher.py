@@ -2,16 +2,15 @@
 
 import math
 import sqlite3
-from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer.sqlite.article_columns import ArticleColumns
 from indexer.sqlite.fulltext import K1, Words, version_of_words
+from indexer.sqlite.kept_postings import Holders, KeptPostings
 from indexer.sqlite.outbox import last_sequence
 from shimai.events.columns import Floats, Indices
 from shimai.suggest.lots import sampling_lots
@@ -22,59 +21,12 @@ from shimai.text.search_terms import SearchSegmenter
 CHAMPIONS = 2048
 # This many times the rivals wanted are then ranked by all their terms.
 SHORTLIST = 3
-# A process keeps the postings that it used last, up to this.
-MOST_BYTES_KEPT = 100_000_000
-_ENTRY_BYTES = 500
 _SEARCH_COST = 8  # looking an article up takes as long as walking so many postings
 
 
-class _Holders(NamedTuple):
-    """A term's postings, or some of them, in the narrowest types that hold them."""
-
-    numbers: NDArray[np.unsignedinteger]
-    counts: NDArray[np.unsignedinteger]
-    idf: float
-
-    @property
-    def size(self) -> int:
-        return self.numbers.nbytes + self.counts.nbytes + _ENTRY_BYTES
-
-    def counts_in(self, numbers: Indices) -> NDArray[np.unsignedinteger]:
-        # Without the last, every place found is inside the array.
-        places = self.numbers[:-1].searchsorted(numbers.astype(self.numbers.dtype))
-        return np.asarray(self.counts[places] * (self.numbers[places] == numbers))
-
-
-class _Kept:
-    """The postings that were read from one version of the index, by term and depth."""
-
-    def __init__(self) -> None:
-        self._holders: OrderedDict[tuple[str, int | None], _Holders] = OrderedDict()
-        self._bytes = 0
-
-    def holders(self, words: Words, term: str, depth: int | None = None) -> _Holders:
-        """All of them, or the `depth` that use it most."""
-        if holders := self._holders.get(key := (term, depth)):
-            self._holders.move_to_end(key)
-            return holders
-        if depth is None:
-            numbers, counts, idf = words.postings(term)
-            narrow = np.min_scalar_type(int(counts.max(initial=0)))
-            holders = _Holders(numbers.astype(np.uint32), counts.astype(narrow), idf)
-        else:
-            whole = self.holders(words, term)
-            best = _highest(whole.counts, whole.numbers, depth)
-            holders = _Holders(whole.numbers[best], whole.counts[best], whole.idf)
-        self._holders[key] = holders
-        self._bytes += holders.size
-        while self._bytes > MOST_BYTES_KEPT:
-            self._bytes -= self._holders.popitem(last=False)[1].size
-        return holders
-
-
 @lru_cache(maxsize=1)
-def _kept_postings(_version: object) -> _Kept:
-    return _Kept()
+def _kept_postings(_version: object) -> KeptPostings:
+    return KeptPostings()
 
 
 @lru_cache(maxsize=1)
@@ -108,10 +60,10 @@ class SqliteSearcher:
             return own[:0]
         # Thinning must leave as many champions. Few depths are used, so that they can be kept.
         depth = CHAMPIONS << math.ceil(-math.log2(lot_limit))
-        whole = [self._kept.holders(self._words, term) for term in weights]
+        whole = list(map(self._holders, weights))
         is_cut = sum([len(each.numbers) for each in whole]) > depth * len(whole)
         put_forward = [
-            self._kept.holders(self._words, term, depth) if is_cut and len(each.numbers) > depth else each
+            self._champions(term, each, depth) if is_cut and len(each.numbers) > depth else each
             for term, each in zip(weights, whole, strict=True)
         ]
         factors = _idfs(whole) * np.array(list(weights.values()), np.float32)
@@ -127,7 +79,7 @@ class SqliteSearcher:
 
     def scores(self, terms: Sequence[str], numbers: Indices) -> Floats:
         self._columns.read(self._db, numbers)
-        whole = [self._kept.holders(self._words, term) for term in terms]
+        whole = list(map(self._holders, terms))
         lengths = self._columns["length"][numbers]
         return self._words.bm25(_idfs(whole)[:, None], self._counts(whole, numbers), lengths)
 
@@ -135,8 +87,20 @@ class SqliteSearcher:
         self._columns.read(self._db, numbers)
         return self._columns.names_of(self._columns["event_id"][numbers])
 
+    def _holders(self, term: str) -> Holders:
+        return self._kept.get(term, lambda: Holders.of(self._words.postings(term)))
+
+    def _champions(self, term: str, whole: Holders, depth: int) -> Holders:
+        """The `depth` articles that use it most."""
+
+        def select() -> Holders:
+            best = _highest(whole.counts.astype(np.float32), whole.numbers, depth)
+            return Holders(whole.numbers[best], whole.counts[best], whole.idf)
+
+        return self._kept.get(f"{term} {depth}", select)  # no term has a space
+
     def _summed(
-        self, holders: Sequence[_Holders], factors: Floats, without: Indices
+        self, holders: Sequence[Holders], factors: Floats, without: Indices
     ) -> tuple[Indices, NDArray[np.floating]]:
         """Each article that has any of the terms, in no order, and its score."""
         numbers, counts, sizes = _end_to_end(holders)
@@ -148,13 +112,15 @@ class SqliteSearcher:
         [places] = (scores > 0).nonzero()
         return numbers[places], scores[places]
 
-    def _counts(self, holders: Sequence[_Holders], numbers: Indices) -> Floats:
+    def _counts(self, holders: Sequence[Holders], numbers: Indices) -> Floats:
         """Of shape (terms, numbers). Short postings are walked, and long ones are searched."""
         table = np.zeros((len(holders), len(numbers)), np.float32)
         short = {}
         for row, each in enumerate(holders):
             if len(each.numbers) > _SEARCH_COST * len(numbers):
-                table[row] = each.counts_in(numbers)
+                # Without the last, every place found is inside the array.
+                places = each.numbers[:-1].searchsorted(numbers.astype(np.uint32))
+                table[row] = each.counts[places] * (each.numbers[places] == numbers)
             else:
                 short[row] = each
         if short:
@@ -188,11 +154,11 @@ def _word_count(segmenter: SearchSegmenter, phrase: str) -> int:
     return sum(any(map(str.isalnum, word)) for word in segmenter.segmenter.jieba.cut(phrase))
 
 
-def _idfs(holders: Sequence[_Holders]) -> Floats:
+def _idfs(holders: Sequence[Holders]) -> Floats:
     return np.array([each.idf for each in holders], np.float32)
 
 
-def _end_to_end(holders: Sequence[_Holders]) -> tuple[Indices, NDArray[np.unsignedinteger], list[int]]:
+def _end_to_end(holders: Sequence[Holders]) -> tuple[Indices, NDArray[np.unsignedinteger], list[int]]:
     numbers, counts, _ = zip(*holders, strict=True)
     return np.concatenate(numbers, dtype=np.intp), np.concatenate(counts), list(map(len, numbers))
 
