@@ -29,8 +29,8 @@ class Words:
             "CREATE VIRTUAL TABLE IF NOT EXISTS temp.occurrences USING fts5vocab (main, fulltext, instance)"
         )
         [(totals,)] = db.execute("SELECT block FROM fulltext_data WHERE id = 1")
-        self._articles, tokens = (*varints(totals), 0, 0)[:2]
-        self._mean_length = max(tokens, 1) / max(self._articles, 1)
+        self.articles, tokens = (*varints(totals), 0, 0)[:2]
+        self._mean_length = max(tokens, 1) / max(self.articles, 1)
 
     def postings(self, term: str) -> Postings:
         listed = numbers_from(self._db, "SELECT group_concat(doc) FROM occurrences WHERE term = ?", term)
@@ -38,21 +38,14 @@ class Words:
         np.not_equal(listed[1:], listed[:-1], out=is_edge[1:-1])
         [edges] = is_edge.nonzero()
         numbers = listed[edges[:-1]]
-        idf = math.log1p((self._articles - len(numbers) + 0.5) / (len(numbers) + 0.5))
-        return Postings(numbers, (edges[1:] - edges[:-1]).astype(np.float32), idf)
+        return Postings(numbers, (edges[1:] - edges[:-1]).astype(np.float32), self.idf(len(numbers)))
+
+    def idf(self, holders: int) -> float:
+        return math.log1p((self.articles - holders + 0.5) / (holders + 0.5))
 
     def bm25(self, idfs: Floats | float, counts: Floats, lengths: Floats) -> Floats:
         damping = K1 * (1 - B + B * lengths / self._mean_length)
         return np.asarray((K1 + 1) * idfs * counts / (counts + damping))
-
-
-def version_of_words(db: sqlite3.Connection) -> tuple[object, ...]:
-    """It differs after any write to the index, and between folders.
-
-    FTS5 keeps its totals in block 1, and its list of segments, with a count of writes, in block 10.
-    """
-    blocks = db.execute("SELECT block FROM fulltext_data WHERE id IN (1, 10)")
-    return (*blocks, *db.execute("SELECT stored_at FROM articles ORDER BY number DESC LIMIT 1"))
 
 
 def holders_of(db: sqlite3.Connection, tokens: str, first: int, last: int) -> Indices:

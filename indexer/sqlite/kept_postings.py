@@ -1,7 +1,12 @@
-"""Postings that a process has read, kept so that it reads each term of the index once, in bounded memory."""
+"""What describing has read of the index, kept from job to job, so that a process reads each term once.
+
+FTS5 gives a term's counts only by stepping through all its uses, however few of them are new.
+"""
 
 import sqlite3
-from collections import OrderedDict
+import sys
+import threading
+from collections import Counter, OrderedDict
 from collections.abc import Callable
 from typing import NamedTuple
 from weakref import finalize
@@ -9,11 +14,17 @@ from weakref import finalize
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.sqlite.fulltext import Postings
+from indexer.sqlite.article_columns import ArticleColumns
+from indexer.sqlite.fulltext import Words, numbers_from
+from indexer.sqlite.outbox import last_sequence
 
-# Past this, those used longest ago wait in a temporary file.
+# Past this, the postings used longest ago wait in a temporary file.
 MOST_BYTES_IN_MEMORY = 32_000_000
+# Articles that change are held as their terms, at about 10 kB each. After so many, all is read afresh.
+MOST_CHANGES = 1000
 _ENTRY_BYTES = 500
+
+_thread = threading.local()
 
 
 class Holders(NamedTuple):
@@ -21,56 +32,135 @@ class Holders(NamedTuple):
 
     numbers: NDArray[np.uint32]
     counts: NDArray[np.unsignedinteger]
-    idf: float
 
     @classmethod
-    def of(cls, postings: Postings) -> "Holders":
-        numbers, counts, idf = postings
-        narrow = np.min_scalar_type(int(counts.max(initial=0)))
-        return cls(numbers.astype(np.uint32), counts.astype(narrow), idf)
+    def of(cls, numbers: NDArray[np.integer], counts: NDArray[np.number]) -> "Holders":
+        return cls(numbers.astype(np.uint32), counts.astype(np.min_scalar_type(int(counts.max(initial=0)))))
 
     @property
     def size(self) -> int:
         return self.numbers.nbytes + self.counts.nbytes + _ENTRY_BYTES
 
 
-class KeptPostings:
-    """For one version of the index. Copying an array back is far quicker than stepping through FTS5 again."""
+class _Entry(NamedTuple):
+    holders: Holders
+    changes_seen: int
 
-    def __init__(self) -> None:
-        self._recent: OrderedDict[str, Holders] = OrderedDict()
+
+class _State(NamedTuple):
+    """Where a folder stands."""
+
+    path: str
+    sequence: int
+    articles: int
+    newest: tuple[int, float]  # an article's number and time of storing, which no other history has
+
+    @classmethod
+    def of(cls, db: sqlite3.Connection, words: Words) -> "_State":
+        [(path,)] = db.execute("SELECT file FROM pragma_database_list WHERE name = 'main'")
+        newest = db.execute("SELECT number, stored_at FROM articles ORDER BY number DESC LIMIT 1").fetchone()
+        return cls(path, last_sequence(db), words.articles, newest or (0, 0.0))
+
+
+def kept_postings(db: sqlite3.Connection, words: Words) -> "KeptPostings":
+    """This thread's, true to the connection's present transaction until it is asked for again."""
+    kept: KeptPostings | None = vars(_thread).pop("kept", None)
+    state = _State.of(db, words)
+    if not (kept and kept.catch_up(db, state)):
+        kept = KeptPostings(state)
+    kept.columns.extend(db)
+    _thread.kept = kept
+    return kept
+
+
+class KeptPostings:
+    def __init__(self, state: _State) -> None:
+        self.columns, self._state = ArticleColumns(), state
+        self._changes: list[tuple[int, Counter[str]]] = []
+        self._recent: OrderedDict[str | tuple[str, int], _Entry] = OrderedDict()
         self._bytes = 0
         self._file: sqlite3.Connection | None = None
 
-    def get(self, key: str, read: Callable[[], Holders]) -> Holders:
-        if holders := self._recent.get(key):
-            self._recent.move_to_end(key)
-            return holders
-        holders = self._recent[key] = self._from_file(key) or read()
-        self._bytes += holders.size
+    def catch_up(self, db: sqlite3.Connection, now: _State) -> bool:
+        """False if it cannot: that is another folder, or too many articles have changed, or any has gone."""
+        before, room = self._state, MOST_CHANGES - len(self._changes)
+        is_there = db.execute("SELECT 1 FROM articles WHERE number = ? AND stored_at = ?", before.newest)
+        if not is_there.fetchone() or now.path != before.path or now.sequence < before.sequence:
+            return False
+        changed = (
+            "SELECT number FROM changes JOIN articles ON id = key WHERE sequence > ? AND +kind = 'article'"
+        )
+        query = f"SELECT group_concat(number) FROM ({changed} LIMIT ?)"
+        numbers = numbers_from(db, query, before.sequence, room + 1)
+        added = np.count_nonzero(numbers > before.newest[0])
+        if len(numbers) > room or now.articles != before.articles + added:
+            return False
+        self.columns.forget(numbers[numbers < len(self.columns)])
+        texts = db.execute(
+            f"SELECT number, search_text FROM texts WHERE number IN ({changed})", (before.sequence,)
+        )
+        self._changes += [(number, Counter(map(sys.intern, terms.split()))) for number, terms in texts]
+        self._state = now
+        return True
+
+    def holders(self, term: str, words: Words) -> Holders:
+        """All of them, in order of number."""
+
+        def make() -> Holders:
+            if entry := self._recent.get(term) or self._from_file(term):
+                return _amended(entry.holders, term, self._changes[entry.changes_seen :])
+            return Holders.of(*words.postings(term)[:2])
+
+        return self.get(term, make)
+
+    def get(self, key: str | tuple[str, int], make: Callable[[], Holders]) -> Holders:
+        """What `make` gave, unless articles have changed since. A tuple's is quick to make again."""
+        entry = self._recent.get(key)
+        if not entry or entry.changes_seen < len(self._changes):
+            made = _Entry(make(), len(self._changes))
+            self._bytes += made.holders.size - (entry.holders.size if entry else 0)
+            entry = self._recent[key] = made
+        self._recent.move_to_end(key)
         while self._bytes > MOST_BYTES_IN_MEMORY:
-            oldest, its_holders = self._recent.popitem(last=False)
-            self._bytes -= its_holders.size
-            self._to_file(oldest, its_holders)
-        return holders
+            oldest, its_entry = self._recent.popitem(last=False)
+            self._bytes -= its_entry.holders.size
+            if isinstance(oldest, str):
+                self._to_file(oldest, its_entry)
+        return entry.holders
 
-    def _from_file(self, key: str) -> Holders | None:
-        query = "SELECT numbers, counts, type, idf FROM kept WHERE key = ?"
-        if not (row := self._file and self._file.execute(query, (key,)).fetchone()):
+    def _from_file(self, term: str) -> _Entry | None:
+        query = "SELECT changes_seen, type, numbers, counts FROM kept WHERE term = ?"
+        if not (row := self._file and self._file.execute(query, (term,)).fetchone()):
             return None
-        numbers, counts, narrow, idf = row
-        return Holders(np.frombuffer(numbers, np.uint32), np.frombuffer(counts, narrow), idf)
+        changes_seen, narrow, numbers, counts = row
+        return _Entry(Holders(np.frombuffer(numbers, np.uint32), np.frombuffer(counts, narrow)), changes_seen)
 
-    def _to_file(self, key: str, holders: Holders) -> None:
+    def _to_file(self, term: str, entry: _Entry) -> None:
         if not self._file:
             # With no name, it is a file that SQLite removes however the process ends.
             self._file = sqlite3.connect("", isolation_level=None, check_same_thread=False)
             finalize(self, self._file.close)
             self._file.executescript(
                 "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; "
-                "CREATE TABLE kept (key TEXT PRIMARY KEY, type TEXT, idf REAL, numbers BLOB, counts BLOB)"
+                "CREATE TABLE kept (term TEXT PRIMARY KEY, changes_seen, type, numbers, counts)"
             )
-        if not self._file.execute("SELECT 1 FROM kept WHERE key = ?", (key,)).fetchone():
-            numbers, counts, idf = holders
-            row = key, counts.dtype.str, idf, numbers.tobytes(), counts.tobytes()
+        if not self._file.execute("SELECT 1 FROM kept WHERE term = ?", (term,)).fetchone():
+            (numbers, counts), changes_seen = entry
+            row = term, changes_seen, counts.dtype.str, numbers.tobytes(), counts.tobytes()
             self._file.execute("INSERT INTO kept VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _amended(holders: Holders, term: str, changes: list[tuple[int, Counter[str]]]) -> Holders:
+    if not changes:
+        return holders
+    latest = {number: terms.get(term, 0) for number, terms in changes}
+    changed, counts = np.array(sorted(latest.items()), np.uint32).T
+    starts, ends = holders.numbers.searchsorted(changed), holders.numbers.searchsorted(changed, "right")
+    outdated, has_it = starts[starts < ends], counts > 0
+    if not len(outdated) and not has_it.any():
+        return holders
+    numbers = np.concatenate([np.delete(holders.numbers, outdated), changed[has_it]])
+    order = numbers.argsort(kind="stable")  # quick, as they are two sorted runs
+    return Holders.of(
+        numbers[order], np.concatenate([np.delete(holders.counts, outdated), counts[has_it]])[order]
+    )

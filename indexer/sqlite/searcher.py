@@ -8,10 +8,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.sqlite.article_columns import ArticleColumns
-from indexer.sqlite.fulltext import K1, Words, version_of_words
-from indexer.sqlite.kept_postings import Holders, KeptPostings
-from indexer.sqlite.outbox import last_sequence
+from indexer.sqlite.fulltext import K1, Words
+from indexer.sqlite.kept_postings import Holders, kept_postings
 from shimai.events.columns import Floats, Indices
 from shimai.suggest.lots import sampling_lots
 from shimai.text.search_terms import SearchSegmenter
@@ -24,27 +22,16 @@ SHORTLIST = 3
 _SEARCH_COST = 8  # looking an article up takes as long as walking so many postings
 
 
-@lru_cache(maxsize=1)
-def _kept_postings(_version: object) -> KeptPostings:
-    return KeptPostings()
-
-
-@lru_cache(maxsize=1)
-def _kept_columns(_version: object, _last_change: int) -> ArticleColumns:
-    return ArticleColumns()
-
-
 class SqliteSearcher:
-    """For one state of the folder. The process's next one takes over what it has read, if that still holds.
+    """For one state of the folder, and until the thread makes another, which takes over what it has read.
 
     It reads only the postings of the terms asked for, and the lengths of the articles scored.
     """
 
     def __init__(self, db: sqlite3.Connection, segmenter: SearchSegmenter) -> None:
         self._db, self._words, self._segmenter = db, Words(db), segmenter
-        version = version_of_words(db)
-        self._kept, self._columns = _kept_postings(version), _kept_columns(version, last_sequence(db))
-        self._columns.extend(db)
+        self._kept = kept_postings(db, self._words)
+        self._columns = self._kept.columns
         # By article number, and 0 between uses. A use touches only the articles that it is about.
         self._places = np.zeros(len(self._columns), np.int32)
 
@@ -60,13 +47,13 @@ class SqliteSearcher:
             return own[:0]
         # Thinning must leave as many champions. Few depths are used, so that they can be kept.
         depth = CHAMPIONS << math.ceil(-math.log2(lot_limit))
-        whole = list(map(self._holders, weights))
+        whole = [self._kept.holders(term, self._words) for term in weights]
         is_cut = sum([len(each.numbers) for each in whole]) > depth * len(whole)
         put_forward = [
             self._champions(term, each, depth) if is_cut and len(each.numbers) > depth else each
             for term, each in zip(weights, whole, strict=True)
         ]
-        factors = _idfs(whole) * np.array(list(weights.values()), np.float32)
+        factors = self._idfs(whole) * np.array(list(weights.values()), np.float32)
         found, scores = self._summed(put_forward, factors, own)
         if lot_limit < 1:
             is_drawn = sampling_lots(found) <= lot_limit
@@ -79,29 +66,29 @@ class SqliteSearcher:
 
     def scores(self, terms: Sequence[str], numbers: Indices) -> Floats:
         self._columns.read(self._db, numbers)
-        whole = list(map(self._holders, terms))
+        whole = [self._kept.holders(term, self._words) for term in terms]
         lengths = self._columns["length"][numbers]
-        return self._words.bm25(_idfs(whole)[:, None], self._counts(whole, numbers), lengths)
+        return self._words.bm25(self._idfs(whole)[:, None], self._counts(whole, numbers), lengths)
 
     def events_of(self, numbers: Indices) -> list[str | None]:
         self._columns.read(self._db, numbers)
         return self._columns.names_of(self._columns["event_id"][numbers])
 
-    def _holders(self, term: str) -> Holders:
-        return self._kept.get(term, lambda: Holders.of(self._words.postings(term)))
+    def _idfs(self, holders: Sequence[Holders]) -> Floats:
+        return np.array([self._words.idf(len(each.numbers)) for each in holders], np.float32)
 
     def _champions(self, term: str, whole: Holders, depth: int) -> Holders:
         """The `depth` articles that use it most."""
 
         def select() -> Holders:
             best = _highest(whole.counts.astype(np.float32), whole.numbers, depth)
-            return Holders(whole.numbers[best], whole.counts[best], whole.idf)
+            return Holders(whole.numbers[best], whole.counts[best])
 
-        return self._kept.get(f"{term} {depth}", select)  # no term has a space
+        return self._kept.get((term, depth), select)
 
     def _summed(
         self, holders: Sequence[Holders], factors: Floats, without: Indices
-    ) -> tuple[Indices, NDArray[np.floating]]:
+    ) -> tuple[Indices, NDArray[np.number]]:
         """Each article that has any of the terms, in no order, and its score."""
         numbers, counts, sizes = _end_to_end(holders)
         uses = counts.astype(np.float32)
@@ -132,7 +119,7 @@ class SqliteSearcher:
             table[np.array(list(short), np.int16).repeat(sizes)[asked], columns[asked] - 1] = counts[asked]
         return table
 
-    def _best_reports(self, found: Indices, scores: NDArray[np.floating], limit: int) -> Indices:
+    def _best_reports(self, found: Indices, scores: NDArray[np.number], limit: int) -> Indices:
         """In order of number. What is returned does not depend on how many rounds this takes."""
         wanted = limit
         while True:
@@ -154,12 +141,8 @@ def _word_count(segmenter: SearchSegmenter, phrase: str) -> int:
     return sum(any(map(str.isalnum, word)) for word in segmenter.segmenter.jieba.cut(phrase))
 
 
-def _idfs(holders: Sequence[Holders]) -> Floats:
-    return np.array([each.idf for each in holders], np.float32)
-
-
 def _end_to_end(holders: Sequence[Holders]) -> tuple[Indices, NDArray[np.unsignedinteger], list[int]]:
-    numbers, counts, _ = zip(*holders, strict=True)
+    numbers, counts = zip(*holders, strict=True)
     return np.concatenate(numbers, dtype=np.intp), np.concatenate(counts), list(map(len, numbers))
 
 

@@ -48,3 +48,29 @@ def test_rivals_are_thinned_like_the_sample(desk):
 
 def test_an_empty_index_has_no_rivals(desk):
     assert not len(searcher_of(desk).rivals({"地震": 1.0}, NONE, 1.0, 5))
+
+
+def test_champions_are_ranked_by_all_their_terms(desk, monkeypatch):
+    """The best uses 地震 too little to be put forward by it. The next is put forward by neither term."""
+    desk.file(None, [("地震 地震 地震 地震", "")] * 9 + [("大理 大理 大理 大理", "")] * 8)
+    desk.file(None, [("大理 大理 大理 大理 大理 地震 地震", ""), ("大理 大理 地震", "")])
+    weights = {"地震": 2.0, "大理": 1.0}
+    assert searcher_of(desk).rivals(weights, NONE, 1.0, 2).tolist() == [18, 19]
+    monkeypatch.setattr("indexer.sqlite.searcher.CHAMPIONS", 2)
+    assert searcher_of(desk).rivals(weights, NONE, 1.0, 2).tolist() == [1, 18]
+    assert searcher_of(desk).rivals(weights, NONE, 1.0, 1).tolist() == [18]
+
+
+def test_a_sampled_event_does_not_crowd_out_its_rivals(desk, monkeypatch):
+    monkeypatch.setattr("indexer.sqlite.searcher.CHAMPIONS", 8)
+    desk.file("large", [("地震 地震", "")] * 20)
+    desk.file(None, [("地震", "")] * 40)
+    assert len(searcher_of(desk).rivals({"地震": 1.0}, np.arange(1, 21), 0.25, 2)) == 2
+
+
+def test_long_postings_score_as_short_ones_do(desk):
+    desk.file_disasters()
+    searcher, terms = searcher_of(desk), ["地震", "普洱", "火灾"]
+    together = searcher.scores(terms, np.arange(1, desk.filed + 1))
+    for number in range(1, desk.filed + 1):
+        assert searcher.scores(terms, np.array([number]))[:, 0].tolist() == together[:, number - 1].tolist()
