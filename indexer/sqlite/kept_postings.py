@@ -77,7 +77,7 @@ class KeptPostings:
     def __init__(self, state: _State) -> None:
         self.columns, self._state = ArticleColumns(), state
         self._changes: list[tuple[int, Counter[str]]] = []
-        self._recent: OrderedDict[str | tuple[str, int], _Entry] = OrderedDict()
+        self._recent: OrderedDict[str, _Entry] = OrderedDict()
         self._bytes = 0
         self._file: sqlite3.Connection | None = None
 
@@ -106,48 +106,56 @@ class KeptPostings:
     def holders(self, term: str, words: Words) -> Holders:
         """All of them, in order of number."""
 
-        def make() -> Holders:
-            if entry := self._recent.get(term) or self._from_file(term):
-                return _amended(entry.holders, term, self._changes[entry.changes_seen :])
+        def make(old: _Entry | None) -> Holders:
+            if old:
+                return _amended(old.holders, term, self._changes[old.changes_seen :])
             return Holders.of(*words.postings(term)[:2])
 
-        return self.get(term, make)
+        return self._get(term, make)
 
-    def get(self, key: str | tuple[str, int], make: Callable[[], Holders]) -> Holders:
-        """What `make` gave, unless articles have changed since. A tuple's is quick to make again."""
+    def selection(self, term: str, size: int, select: Callable[[], Holders]) -> Holders:
+        """What `select` took of them, unless articles have changed since."""
+        return self._get(f"{term} {size}", lambda _: select())  # no term has a space
+
+    def _get(self, key: str, make: Callable[[_Entry | None], Holders]) -> Holders:
         entry = self._recent.get(key)
+        if entry and entry.changes_seen == len(self._changes):
+            self._recent.move_to_end(key)
+            return entry.holders
+        if entry:
+            self._bytes -= self._recent.pop(key).holders.size
+        entry = entry or self._from_file(key)
         if not entry or entry.changes_seen < len(self._changes):
-            made = _Entry(make(), len(self._changes))
-            self._bytes += made.holders.size - (entry.holders.size if entry else 0)
-            entry = self._recent[key] = made
-        self._recent.move_to_end(key)
+            entry = _Entry(make(entry), len(self._changes))
+        self._recent[key] = entry
+        self._bytes += entry.holders.size
         while self._bytes > MOST_BYTES_IN_MEMORY:
             oldest, its_entry = self._recent.popitem(last=False)
             self._bytes -= its_entry.holders.size
-            if isinstance(oldest, str):
-                self._to_file(oldest, its_entry)
+            self._to_file(oldest, its_entry)
         return entry.holders
 
-    def _from_file(self, term: str) -> _Entry | None:
-        query = "SELECT changes_seen, type, numbers, counts FROM kept WHERE term = ?"
-        if not (row := self._file and self._file.execute(query, (term,)).fetchone()):
+    def _from_file(self, key: str) -> _Entry | None:
+        query = "SELECT changes_seen, type, numbers, counts FROM kept WHERE key = ?"
+        if not (row := self._file and self._file.execute(query, (key,)).fetchone()):
             return None
         changes_seen, narrow, numbers, counts = row
         return _Entry(Holders(np.frombuffer(numbers, np.uint32), np.frombuffer(counts, narrow)), changes_seen)
 
-    def _to_file(self, term: str, entry: _Entry) -> None:
+    def _to_file(self, key: str, entry: _Entry) -> None:
         if not self._file:
             # With no name, it is a file that SQLite removes however the process ends.
             self._file = sqlite3.connect("", isolation_level=None, check_same_thread=False)
             finalize(self, self._file.close)
             self._file.executescript(
                 "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; "
-                "CREATE TABLE kept (term TEXT PRIMARY KEY, changes_seen, type, numbers, counts)"
+                "CREATE TABLE kept (key TEXT PRIMARY KEY, changes_seen, type, numbers, counts)"
             )
-        if not self._file.execute("SELECT 1 FROM kept WHERE term = ?", (term,)).fetchone():
-            (numbers, counts), changes_seen = entry
-            row = term, changes_seen, counts.dtype.str, numbers.tobytes(), counts.tobytes()
-            self._file.execute("INSERT INTO kept VALUES (?, ?, ?, ?, ?)", row)
+        (numbers, counts), changes_seen = entry
+        query = "SELECT 1 FROM kept WHERE key = ? AND changes_seen = ?"
+        if not self._file.execute(query, (key, changes_seen)).fetchone():
+            row = key, changes_seen, counts.dtype.str, numbers.tobytes(), counts.tobytes()
+            self._file.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?, ?, ?)", row)
 
 
 def _amended(holders: Holders, term: str, changes: list[tuple[int, Counter[str]]]) -> Holders:

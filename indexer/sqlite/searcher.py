@@ -84,7 +84,7 @@ class SqliteSearcher:
             best = _highest(whole.counts.astype(np.float32), whole.numbers, depth)
             return Holders(whole.numbers[best], whole.counts[best])
 
-        return self._kept.get((term, depth), select)
+        return self._kept.selection(term, depth, select)
 
     def _summed(
         self, holders: Sequence[Holders], factors: Floats, without: Indices

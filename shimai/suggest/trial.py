@@ -72,7 +72,7 @@ def run_trial(
         Scores(scores[:, split:end], scores[:, end:][:, is_held]),
         rivals,
         overall[end:] / max(overall[:split].mean(), 1e-6),
-        present[:, :split].mean(axis=1, dtype=np.float32),
+        _shares(present[:, :split]),
         present[:, end:],
     )
 
@@ -88,7 +88,8 @@ def look_alikes_in(trial: Trial, searcher: Searcher) -> dict[str, Floats]:
     # One stray report among an event's many does not make it a look-alike, so its best two count.
     closeness = {other: sum(likeness[rival] for rival in its[:2]) / 2 for other, its in found.items()}
     alike = sorted((other for other in found if closeness[other] >= LIKENESS), key=lambda o: -closeness[o])
-    return {
-        other: trial.in_rivals[:, found[other]].mean(axis=1, dtype=np.float32)
-        for other in alike[:LOOK_ALIKES]
-    }
+    return {other: _shares(trial.in_rivals[:, found[other]]) for other in alike[:LOOK_ALIKES]}
+
+
+def _shares(present: NDArray[np.bool_]) -> Floats:
+    return np.asarray(present.sum(axis=1, dtype=np.float32) / present.shape[1])
