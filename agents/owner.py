@@ -47,7 +47,7 @@ T = TypeVar("T")
 # Holds the indexes that every article touches at random, for a few hundred thousand articles.
 CACHE_KIB = 64 * 1024
 # Pages that every batch rewrites are then copied from the log to the file less often.
-CHECKPOINT_PAGES = 10_000
+CHECKPOINT_KIB = 40_000
 # How often SQLite asks whether to give up: rarely enough to cost nothing.
 STEPS_BETWEEN_CHECKS = 50_000
 
@@ -85,7 +85,9 @@ class Owner:
     def __init__(self, folder: DataFolder, db: sqlite3.Connection, weights: Weights, live: bool) -> None:
         self.folder, self.db, self.is_live = folder, db, live
         db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
-        db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
+        db.execute("PRAGMA temp_store = MEMORY")  # or a statement that can be undone writes a file
+        [(page_bytes,)] = db.execute("PRAGMA page_size")
+        db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_KIB * 1024 // page_bytes}")
         self._tracker = Tracker(db, weights)
         self._outlets = load_outlets(folder)
         self.describer = Describer(db, folder)

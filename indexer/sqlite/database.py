@@ -8,8 +8,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec import msgpack
-
 from indexer.sqlite.migrations import format_2
 from indexer.sqlite.scripts import run_script
 from shimai.errors import ShimaiError
@@ -21,6 +19,8 @@ T = TypeVar("T")
 STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {2: format_2.migrate}
 FORMAT_VERSION = max(STEPS)
 SCHEMA = Path(__file__).with_name("schema")
+# Half a row is lost at the end of each page, and a commit writes whole pages.
+PAGE_BYTES = 16384
 # The owner and the inbox take turns to write; neither holds the file for anything like this long.
 BUSY_SECONDS = 60
 # How long a migration waits for an older owner that is just ending.
@@ -69,16 +69,7 @@ def connect(folder: DataFolder, *, create: bool = False) -> sqlite3.Connection:
 
 
 def _connection(address: str) -> sqlite3.Connection:
-    db = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
-    db.create_function("exact_text", 1, _exact_text, deterministic=True)
-    return db
-
-
-def _exact_text(encoded: bytes) -> str:
-    from shimai.search.exact import exact_text  # loads OpenCC, which most readers do not need
-
-    article = msgpack.decode(encoded)
-    return exact_text(article["title"], article["content"])
+    return sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
 
 
 @contextmanager
@@ -131,6 +122,7 @@ def _prepare(db: sqlite3.Connection, folder: DataFolder) -> None:
 
     # Openers queue on a lock of their own, so that one who migrates is not taken for an older owner.
     with filelock.FileLock(folder.lock.with_name("upgrade.lock")):
+        db.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # only a new file takes it
         db.execute("PRAGMA journal_mode = WAL")
         if _version(db) == 0:
             with transaction(db):

@@ -18,6 +18,7 @@ from indexer.decisions import (
 )
 from indexer.sqlite.entries import is_for_readers, read_entry
 from indexer.sqlite.levels import EVENTS, STORIES, Level, Record_co
+from indexer.sqlite.packing import unpack_text
 from indexer.sqlite.stored_articles import select_articles
 from shimai.articles import Reject
 
@@ -36,13 +37,12 @@ def decision_on(db: sqlite3.Connection, kind: Kind, key: str, version: int) -> D
 
 
 def _article(db: sqlite3.Connection, key: str, version: int) -> Decision | None:
-    row = db.execute(
-        "SELECT search_text, stored_at FROM articles JOIN texts USING (number) WHERE id = ?", (key,)
-    ).fetchone()
+    query = "SELECT text, stored_at FROM articles JOIN texts USING (number) WHERE id = ?"
+    row = db.execute(query, (key,)).fetchone()
     if row is None:
         return None
     [article] = select_articles(db, "WHERE id = ?", (key,))
-    return ArticleStored(key, version, article, *row)
+    return ArticleStored(key, version, article, unpack_text(row[0])[1], row[1])
 
 
 def _account(

@@ -43,7 +43,7 @@ def read_entries(db: sqlite3.Connection, prefix: str, kind: type[T]) -> dict[str
 
 def write_entry(db: sqlite3.Connection, key: str, value: object) -> None:
     db.execute(
-        "INSERT INTO entries VALUES (?, ?) "
+        "INSERT OR FAIL INTO entries VALUES (?, ?) "  # no pages are copied to undo it
         "ON CONFLICT DO UPDATE SET value = excluded.value WHERE value != excluded.value",
         (key, msgspec.json.encode(value)),
     )

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from indexer.sqlite import membership, reprints
-from indexer.sqlite.articles import Text, load_analyses, store_article, store_texts
+from indexer.sqlite.articles import load_analyses, store_article
 from indexer.sqlite.entries import CLOCK, read_entry, write_entry
 from indexer.sqlite.identities import identify
 from indexer.sqlite.outlets import credit_copies
+from indexer.sqlite.texts import Text, index_texts, load_texts, unindex_texts
 from shimai.analysis import AnalysedArticle, Analysis
 from shimai.events.clock import Clock
 from shimai.outlets import BUNDLED, Outlets
@@ -29,13 +30,10 @@ def file_articles(
 ) -> Filed:
     clock = Clock(read_entry(db, CLOCK, float), read_entry(db, RECENT_DATES, tuple[float, ...]) or ())
     filed = Filed()
-    unwritten: list[Text] = []
-    in_hand: set[str] = set()
+    unindexed: dict[int, Text] = {}
+    replaced: list[Text] = []
     followed: list[str | None] = []
     for item in items:
-        if {item.article.id, item.article.content} & in_hand:  # it may be compared with one of their texts
-            store_texts(db, sorted(unwritten))
-            unwritten, in_hand = [], set()
         identity = identify(db, item.article)
         if identity is None:
             filed.outcomes["known"] += 1
@@ -44,21 +42,24 @@ def file_articles(
         filed.outcomes["undated"] += identity.article.published_at is None
         clock = clock.after(identity.article)
         copies = [] if identity.corrects is None else reprints.unfile(db, identity.corrects)
+        if identity.corrects is not None and identity.corrects not in unindexed:
+            replaced += load_texts(db, [identity.corrects])
         text = store_article(db, item, identity, clock.moment_of(identity.article), outlets)
-        unwritten.append(text)
-        in_hand |= {item.article.id, item.article.content}
+        unindexed[text.number] = text
         if identity.corrects is None:
             followed.append(reprints.file_as_reprint_or_report(db, text.number, item.analysis))
             filed.added.append(text.number)
         else:
             followed += _file_again(db, text.number, item.analysis, copies)
             filed.changed += [text.number, *copies]
-    store_texts(db, sorted(unwritten))
     reprints.credit_originals(db, followed)
     credit_copies(db, outlets, followed)
     if clock.now is not None:
         write_entry(db, CLOCK, clock.now)
         write_entry(db, RECENT_DATES, clock.recent)
+    if replaced:
+        unindex_texts(db, replaced)
+    index_texts(db, list(unindexed.values()))
     return filed
 
 

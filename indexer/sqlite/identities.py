@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import msgspec
 
+from indexer.sqlite.packing import unpack_article
 from shimai.articles import Article, derived_id
 from shimai.outlets import is_nameless, is_platform
 from shimai.revisions import completed, fills_a_blank, is_from_elsewhere, is_revision
 
 DIGEST_BYTES = 8
-
-_decode_article = msgspec.msgpack.Decoder(Article).decode
 
 
 class Identity(NamedTuple):
@@ -94,9 +93,9 @@ def forget(db: sqlite3.Connection, number: int) -> None:
 
 
 def _version_stored(db: sqlite3.Connection, number: int) -> tuple[str, bytes, Article]:
-    query = "SELECT given_id, digests, article FROM articles JOIN texts USING (number) WHERE number = ?"
+    query = "SELECT given_id, digests, text FROM articles JOIN texts USING (number) WHERE number = ?"
     [(given_id, digests, article)] = db.execute(query, (number,))
-    return given_id, digests, _decode_article(article)
+    return given_id, digests, unpack_article(article)
 
 
 def _marks(given_id: str, digests: bytes, article: Article) -> list[bytes]:
@@ -112,11 +111,11 @@ def _likeness_marks(given_id: str, article: Article) -> list[bytes]:
 
 def _marked(db: sqlite3.Connection, mark: bytes) -> _Stored | None:
     row = db.execute(
-        "SELECT number, digests, article FROM identities JOIN articles USING (number) "
+        "SELECT number, digests, text FROM identities JOIN articles USING (number) "
         "JOIN texts USING (number) WHERE mark = ?",
         (mark,),
     ).fetchone()
-    return _Stored(row[0], row[1], _decode_article(row[2])) if row else None
+    return _Stored(row[0], row[1], unpack_article(row[2])) if row else None
 
 
 def _version(article: Article) -> bytes:

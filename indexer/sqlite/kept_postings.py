@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from indexer.sqlite.article_columns import ArticleColumns
 from indexer.sqlite.fulltext import Words, numbers_from
 from indexer.sqlite.outbox import last_sequence
+from indexer.sqlite.texts import load_texts
 
 # Past this, the postings used longest ago wait in a temporary file.
 MOST_BYTES_IN_MEMORY = 32_000_000
@@ -96,10 +97,8 @@ class KeptPostings:
         if len(numbers) > room or now.articles != before.articles + added:
             return False
         self.columns.forget(numbers[numbers < len(self.columns)])
-        texts = db.execute(
-            f"SELECT number, search_text FROM texts WHERE number IN ({changed})", (before.sequence,)
-        )
-        self._changes += [(number, Counter(map(sys.intern, terms.split()))) for number, terms in texts]
+        texts = load_texts(db, numbers.tolist())
+        self._changes += [(text.number, Counter(map(sys.intern, text.search_text.split()))) for text in texts]
         self._state = now
         return True
 

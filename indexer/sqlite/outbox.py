@@ -8,14 +8,16 @@ import msgspec
 from msgspec import Struct
 
 from indexer.decisions import Decision, Kind, version_of
-from indexer.sqlite.articles import encode, load_article
+from indexer.sqlite.articles import encode
 from indexer.sqlite.correction_log import read_progress
 from indexer.sqlite.database import in_slices
 from indexer.sqlite.decisions import EPOCH, decision_on
 from indexer.sqlite.entries import read_entry
 from indexer.sqlite.events import stale_ids
 from indexer.sqlite.levels import EVENTS, STORIES
+from indexer.sqlite.packing import unpack_analysis
 from indexer.sqlite.rejects import undelivered
+from indexer.sqlite.texts import load_article
 from shimai.articles import Reject
 
 PAGE_SIZE = 200
@@ -160,6 +162,7 @@ def _row(db: sqlite3.Connection, kind: Kind, key: str) -> dict[str, Any] | None:
         return None
     row = dict(zip((column[0] for column in cursor.description), found[0], strict=True))
     row.pop("record", None)
-    if kind == "article":
+    if kind == "article":  # a topic outlives formats, so it gets named fields and not the packed forms
+        row["analysis"] = encode(unpack_analysis(row["analysis"]))
         row["article"] = encode(msgspec.structs.replace(load_article(db, row["number"]), content=""))
     return row

@@ -3,27 +3,17 @@
 import sqlite3
 from collections.abc import Iterable
 
-import msgspec
-
-from indexer.sqlite.articles import load_article
 from indexer.sqlite.database import in_slices
 from indexer.sqlite.entries import read_entry, write_entry
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.membership import all_numbers, mark_changed
 from indexer.sqlite.outbox import publish_again
+from indexer.sqlite.packing import unpack_shown
+from indexer.sqlite.texts import load_article
 from shimai.outlets import Outlets
 
 # The entry that holds the digest of the table by which every stored article has its outlet.
 OUTLETS = "outlets"
-
-
-class _Credit(msgspec.Struct):
-    """The rest of an analysis is skipped, not decoded."""
-
-    outlet: str
-
-
-_decode_credit = msgspec.msgpack.Decoder(_Credit).decode
 
 
 def refresh_outlets(db: sqlite3.Connection, outlets: Outlets) -> None:
@@ -50,7 +40,7 @@ def _credit(db: sqlite3.Connection, outlets: Outlets, condition: str, *values: o
     )
     for number, old, copy_of, event_id, story_id, analysis in rows.fetchall():
         article, outlet_of = load_article(db, number), outlets.of_reprint if copy_of else outlets.of
-        if (new := outlet_of(article, _decode_credit(analysis).outlet)) != old:
+        if (new := outlet_of(article, unpack_shown(analysis).outlet)) != old:
             db.execute("UPDATE articles SET outlet = ? WHERE number = ?", (new, number))
             publish_again(db, [("article", article.id)])
             mark_changed(db, [event_id], EVENTS)

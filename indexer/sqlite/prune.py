@@ -12,10 +12,10 @@ from indexer.sqlite.database import SLICE, in_slices, transaction
 from indexer.sqlite.entries import delete_entry, read_entries, write_entry
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.outbox import read_cursor, write_cursor
+from indexer.sqlite.texts import INDEXES, load_texts, unindex_texts
 
 # The index is merged when its pruned articles are this share of the stored, so each costs the same.
 WASTED_SHARE, MERGE_PAGES = 0.2, 500
-INDEXES = ("fulltext", "exact")
 
 _ASKED = "prune/"
 _RECLAIMED = "reclaimed"  # beside the cursors: how many articles had been pruned at the last merge
@@ -58,6 +58,7 @@ def remove_articles(db: sqlite3.Connection, numbers: Sequence[int]) -> list[int]
     for number in numbers:
         identities.forget(db, number)
         reprints.forget_report(db, number)
+    unindex_texts(db, load_texts(db, numbers))
     delete_articles(db, "number IN (SELECT value FROM json_each(?))", json.dumps(numbers))
     heirs = reprints.adopt_orphans(db, reports)
     reprints.credit_originals(db, reports)
@@ -66,6 +67,7 @@ def remove_articles(db: sqlite3.Connection, numbers: Sequence[int]) -> list[int]
 
 
 def delete_articles(db: sqlite3.Connection, condition: str, value: str) -> None:
+    """The full-text indexes are left to the caller."""
     for table in ("cells", "texts", "analyses", "articles"):
         db.execute(
             f"DELETE FROM {table} WHERE number IN (SELECT number FROM articles WHERE {condition})", (value,)

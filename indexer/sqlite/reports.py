@@ -1,4 +1,4 @@
-"""Stored articles as reports to cluster. Their cells are worked out on first use, and kept."""
+"""Stored articles as reports to cluster. Their cells are worked out on first use, and the latest are kept."""
 
 import json
 import sqlite3
@@ -6,16 +6,21 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
 from indexer.sqlite.articles import encode, load_analyses
 from indexer.sqlite.levels import Level
-from shimai.events.cells import cells_of
+from indexer.sqlite.packing import zstd
+from shimai.events.cells import CELL, cells_of
 from shimai.events.records import Account
 from shimai.events.reports import Report, Traits, traits_of
 from shimai.text.batches import batches
 
 # More would share more words, but leave the processor's cache.
 CELLS_AT_ONCE = 250
+
+# Of so many reports, about 30 MB. The longer one has been dormant, the less often it is asked for.
+CELLS_KEPT = 30_000
 
 _decode_traits = msgspec.msgpack.Decoder(Traits).decode
 
@@ -35,7 +40,7 @@ def load_reports(db: sqlite3.Connection, numbers: Iterable[int]) -> list[Report]
     ).fetchall()
     made = _make_cells(db, {number: bool(dated) for number, _, cells, _, dated in rows if cells is None})
     return [
-        Report(number, moment, *(made.get(number) or (cells, _decode_traits(traits))))
+        Report(number, moment, *(made.get(number) or (_unpacked(cells), _decode_traits(traits))))
         for number, moment, cells, traits, _ in rows
     ]
 
@@ -46,9 +51,20 @@ def _make_cells(db: sqlite3.Connection, is_dated: dict[int, bool]) -> dict[int, 
         analyses = load_analyses(db, numbers)
         for number, analysis, cells in zip(numbers, analyses, cells_of(analyses), strict=True):
             made[number] = cells, traits_of(analysis, is_dated=is_dated[number])
-    rows = [(number, cells, encode(traits)) for number, (cells, traits) in made.items()]
-    db.executemany("INSERT INTO cells VALUES (?, ?, ?)", rows)
+    rows = [(number, _packed(cells), encode(traits)) for number, (cells, traits) in made.items()]
+    if rows:
+        db.executemany("INSERT INTO cells (number, cells, traits) VALUES (?, ?, ?)", rows)
+        db.execute("DELETE FROM cells WHERE made <= (SELECT max(made) FROM cells) - ?", (CELLS_KEPT,))
     return made
+
+
+def _packed(cells: bytes) -> bytes:
+    """Every cell's first byte, then every second, and so on: bytes of a kind compress to half."""
+    return zstd.compress(np.frombuffer(cells, np.uint8).reshape(-1, CELL.itemsize).T.tobytes())
+
+
+def _unpacked(packed: bytes) -> bytes:
+    return np.frombuffer(zstd.decompress(packed), np.uint8).reshape(CELL.itemsize, -1).T.tobytes()
 
 
 def load_homes(

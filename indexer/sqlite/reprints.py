@@ -10,10 +10,14 @@ from indexer.sqlite.articles import load_analyses
 from indexer.sqlite.correction_log import spread_to_reprints
 from indexer.sqlite.membership import mark_changed, tell
 from shimai.analysis import Analysis
-from shimai.events.reprints import bands_of, is_reprint
+from shimai.events.reprints import BANDS, bands_of, is_reprint
 
 # A template's notices all share bands; only the latest are compared, so the cost stays bounded.
 REPORTS_PER_BAND = 4
+_LATEST_IN_BANDS = " UNION ALL ".join(
+    [f"SELECT * FROM (SELECT number FROM bands WHERE band = ? ORDER BY number DESC LIMIT {REPORTS_PER_BAND})"]
+    * BANDS
+)
 # A date with no time of day is read as midnight in China, and may mean any time until the next.
 _LATEST_TIME = "moment + 86399 * ((moment + 8 * 3600) % 86400 = 0)"
 
@@ -108,8 +112,8 @@ def is_reprinted(db: sqlite3.Connection, number: int) -> bool:
 
 
 def _report_of(db: sqlite3.Connection, analysis: Analysis) -> int | None:
-    query = "SELECT number FROM bands WHERE band = ? ORDER BY number DESC LIMIT ?"
-    bands = bands_of(analysis.fingerprint)
-    numbers = sorted({number for band in bands for (number,) in db.execute(query, (band, REPORTS_PER_BAND))})
+    if not (bands := bands_of(analysis.fingerprint)):
+        return None
+    numbers = sorted({number for (number,) in db.execute(_LATEST_IN_BANDS, bands)})
     candidates = zip(numbers, load_analyses(db, numbers) if numbers else [], strict=True)
     return next((number for number, other in candidates if is_reprint(analysis, other)), None)

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from indexer.decisions import ArticleStored, EventDescribed, RecordRefused, StoryDescribed
-from indexer.sqlite.articles import decode_article, encode
+from indexer.sqlite.articles import store_analysis
 from indexer.sqlite.corrections import finish_corrections
 from indexer.sqlite.events import encode_event
 from indexer.sqlite.levels import EVENTS, STORIES
@@ -25,6 +25,12 @@ from indexer.sqlite.outbox import (
 from indexer.sqlite.postings import forget_derived
 from indexer.sqlite.prune import delete_articles
 from indexer.sqlite.reprints import adopt_orphans, credit_originals, reprinted_reports
+from indexer.sqlite.texts import Text, index_afresh, store_text
+from shimai.analysis import Analysis
+from shimai.articles import Article
+
+_decode_article = msgspec.msgpack.Decoder(Article).decode
+_decode_analysis = msgspec.msgpack.Decoder(Analysis).decode
 
 
 def restore(db: sqlite3.Connection, records: Iterable[Change | Checkpoint]) -> None:
@@ -49,6 +55,7 @@ def restore(db: sqlite3.Connection, records: Iterable[Change | Checkpoint]) -> N
             case Change(decision=EventDescribed(event=event), row={"story_id": story_id}):
                 stale_events.add(event.id if event.story_id != story_id else None)
                 stale_stories.update((event.story_id, story_id))
+    index_afresh(db)
     db.execute("UPDATE articles SET clustered = number < ?", (checkpoint.first_unclustered,))
     write_cursor(db, KAFKA, last_sequence(db))
     write_publication(db, input_offset=checkpoint.input_offset)
@@ -77,9 +84,9 @@ def _add(db: sqlite3.Connection, change: Change) -> None:
         case ArticleStored(article=shown, search_text=search_text):
             row = format_2.upgrade_article_row(row, row["article"])
             number = row["number"]
-            article = msgspec.structs.replace(decode_article(row.pop("article")), content=shown.content)
-            db.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, encode(article), search_text))
-            db.execute("INSERT INTO analyses VALUES (?, ?)", (number, row.pop("analysis")))
+            article = msgspec.structs.replace(_decode_article(row.pop("article")), content=shown.content)
+            store_text(db, Text(number, article, search_text))
+            store_analysis(db, number, _decode_analysis(row.pop("analysis")))
             _insert(db, "articles", row)
         case RecordRefused(reject=reject):
             _insert(db, "rejects", row | msgspec.structs.asdict(reject))

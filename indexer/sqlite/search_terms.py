@@ -3,10 +3,12 @@
 import sqlite3
 
 from indexer.dictionary_digest import DICTIONARY, dictionary_digest
-from indexer.sqlite.articles import load_article
 from indexer.sqlite.database import SLICE, transaction
 from indexer.sqlite.entries import read_entry, write_entry
-from indexer.sqlite.membership import all_numbers
+from indexer.sqlite.levels import EVENTS, STORIES
+from indexer.sqlite.membership import all_numbers, mark_changed
+from indexer.sqlite.outbox import publish_again
+from indexer.sqlite.texts import WORDS, Text, index_texts, load_texts, store_text, unindex_texts
 from shimai.folder import DataFolder
 
 
@@ -24,10 +26,25 @@ def refresh_search_terms(db: sqlite3.Connection, folder: DataFolder) -> None:
             write_entry(db, DICTIONARY, "mixed")  # no dictionary's digest, should this be cut short
         reader = TextReader(folder.dictionary if digest else None)
         for start in range(0, len(numbers), SLICE):
-            articles = {number: load_article(db, number) for number in numbers[start : start + SLICE]}
-            texts = [(reader.read(a.title, a.content).search_text, number) for number, a in articles.items()]
+            changed = [
+                (old, old._replace(search_text=terms))
+                for old in load_texts(db, numbers[start : start + SLICE])
+                if (terms := reader.read(old.article.title, old.article.content).search_text)
+                != old.search_text
+            ]
             with transaction(db):
-                db.executemany(
-                    "UPDATE texts SET search_text = ?1 WHERE number = ?2 AND search_text != ?1", texts
-                )
+                _replace_terms(db, [old for old, _ in changed], [new for _, new in changed])
     write_entry(db, DICTIONARY, digest)
+
+
+def _replace_terms(db: sqlite3.Connection, old: list[Text], new: list[Text]) -> None:
+    """New terms must reach a search server too, and suggested queries must be proven again."""
+    unindex_texts(db, old, [WORDS])
+    index_texts(db, new, [WORDS])
+    for text in new:
+        store_text(db, text)
+        query = "SELECT id, event_id, story_id FROM articles WHERE number = ?"
+        [(its_id, event_id, story_id)] = db.execute(query, (text.number,))
+        publish_again(db, [("article", its_id)])
+        mark_changed(db, [event_id], EVENTS)
+        mark_changed(db, [story_id], STORIES)

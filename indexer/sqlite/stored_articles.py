@@ -4,26 +4,12 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-import msgspec
-
 from indexer.catalog import StoredArticle
-from indexer.sqlite.articles import decode_article
-from shimai.analysis import Element, Keyphrase
+from indexer.sqlite.packing import unpack_article, unpack_shown
+from shimai.analysis import Element
 from shimai.hotspots.places import main_places
 
 NAMED_KINDS = ("person", "organisation", "place", "name")
-
-
-class _ShownAnalysis(msgspec.Struct):
-    """The few fields of an analysis that readers see; the rest are skipped, not decoded."""
-
-    language: str
-    headline: str
-    keyphrases: list[Keyphrase]
-    elements: list[Element]
-
-
-_decode_shown = msgspec.msgpack.Decoder(_ShownAnalysis).decode
 
 
 def select_articles(
@@ -32,13 +18,13 @@ def select_articles(
     """`clauses` is the SQL after FROM: conditions, order and limit on the columns of `articles`."""
     rows = db.execute(
         "SELECT moment, outlet, event_id, story_id, reason, copy_of, "
-        "(SELECT article FROM texts WHERE texts.number = chosen.number), "
+        "(SELECT text FROM texts WHERE texts.number = chosen.number), "
         "(SELECT analysis FROM analyses WHERE analyses.number = chosen.number) "
         f"FROM (SELECT * FROM articles {clauses}) AS chosen",
         parameters,
     )
     for moment, outlet, event_id, story_id, reason, copy_of, article_blob, analysis_blob in rows:
-        article, analysis = decode_article(article_blob), _decode_shown(analysis_blob)
+        article, analysis = unpack_article(article_blob), unpack_shown(analysis_blob)
         yield StoredArticle(
             id=article.id,
             title=article.title,

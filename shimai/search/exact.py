@@ -13,7 +13,8 @@ LETTER, DIGIT = "[A-Za-zÀ-ÖØ-öø-ɏ]", "[0-9]"
 # A post has no title, and so much of its opening stands for one.
 OPENING_CHARACTERS = 60
 
-_LATIN_WORD = re.compile(f"({LETTER}+|{DIGIT}+)")
+# A run of letters or of digits. A pattern that starts with one set of characters is found far quicker.
+_LATIN_WORD = re.compile(f"({LETTER[:-1]}{DIGIT[1:]}(?:(?<={DIGIT}){DIGIT}*|{LETTER}*))")
 # Between Chinese characters a space parts clauses, so no term runs across it.
 _PAUSE = re.compile(rf"\s(?<=[{HAN}]\s)\s*(?=[{HAN}])")
 _BREAK = "¶"

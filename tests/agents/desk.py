@@ -8,10 +8,11 @@ import pytest
 
 from agents.describing import Describer
 from agents.pool import advance
-from indexer.sqlite.articles import store_article, store_texts
+from indexer.sqlite.articles import store_article
 from indexer.sqlite.database import open_database, transaction
 from indexer.sqlite.events import load_record
 from indexer.sqlite.identities import identify
+from indexer.sqlite.texts import index_texts
 from shimai.analyse import Analyser
 from shimai.articles import Article
 from shimai.folder import DataFolder
@@ -75,7 +76,7 @@ class Desk:
                 )
                 item = analyser().analyse(article)
                 text = store_article(self.db, item, identify(self.db, article), published.timestamp())
-                store_texts(self.db, [text])
+                index_texts(self.db, [text])
                 number = text.number
                 query = "UPDATE articles SET event_id = ?, copy_of = ?2, follows = ?2 WHERE number = ?3"
                 self.db.execute(query, (event_id, copy_of, number))

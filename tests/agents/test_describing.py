@@ -167,8 +167,7 @@ def test_a_huge_event_reads_a_sample_and_has_a_small_record(desk):
         WITH RECURSIVE more (n) AS (SELECT 25 UNION ALL SELECT n + 1 FROM more WHERE n < 50000)
         INSERT INTO articles (number, id, given_id, digests, moment, stored_at, outlet, event_id)
         SELECT n, 'a' || n, 'a' || n, x'', 1.7e9 + n * 4000, 0, 'site' || (n % 3000), 'dali' FROM more;
-        INSERT INTO texts SELECT number, (SELECT article FROM texts WHERE number = 1), '大理 地震'
-        FROM articles WHERE number > 24;
+        INSERT INTO fulltext (rowid, tokens) SELECT number, '大理 地震' FROM articles WHERE number > 24;
         COMMIT;
         """
     )

@@ -15,6 +15,7 @@ from indexer.sqlite.database import transaction
 from indexer.sqlite.outbox import TRIMMED, last_sequence, read_cursor
 from indexer.sqlite.postings import forget_derived
 from indexer.sqlite.prune import delete_articles
+from indexer.sqlite.texts import index_afresh
 from shimai.articles import Reject
 from shimai.commands import Prune
 from shimai.events.corrections import Detach, Merge, Rename
@@ -189,7 +190,7 @@ def test_reindexing_holds_the_write_lock_for_a_slice_at_a_time_and_can_be_cut_sh
     def trace(statement):
         if statement == "COMMIT":
             writes.append(0)
-        writes[-1] += statement.startswith(("INSERT INTO cells", "UPDATE texts SET search_text"))
+        writes[-1] += statement.startswith(("INSERT INTO cells", "INSERT OR REPLACE INTO texts"))
 
     db.set_trace_callback(trace)
     stream.owner.catch_up(afresh=True)
@@ -225,6 +226,7 @@ def test_what_format_1_kept_of_a_pruned_event_goes_when_its_articles_are_crawled
     count = len(stream.events)
     with transaction(stream.owner.db):
         delete_articles(stream.owner.db, "id != ?", "")
+        index_afresh(stream.owner.db)
         forget_derived(stream.owner.db)
     stream.restart()
     assert len(stream.catalog.events()) == count

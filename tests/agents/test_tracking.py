@@ -459,3 +459,16 @@ def test_a_description_from_before_a_merge_is_not_shown_as_the_merged_event(stre
         [two_quakes[1]],
         12,
     )
+
+
+def test_few_cells_are_kept_and_the_events_do_not_depend_on_which(stream, tmp_path, monkeypatch):
+    halves = sample()[::2], sample()[1::2]
+    for half in halves:
+        stream.feed(half)
+    monkeypatch.setattr("indexer.sqlite.reports.CELLS_KEPT", 3)
+    forgetful = Stream(tmp_path / "forgetful")
+    with forgetful.owner:
+        for half in halves:
+            forgetful.feed(half)
+        assert forgetful.rows("SELECT count(*) FROM cells") == [(3,)]
+        assert forgetful.events == stream.events

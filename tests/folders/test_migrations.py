@@ -9,10 +9,15 @@ from contextlib import closing
 
 import filelock
 import pytest
+from msgspec import msgpack
 
 from indexer.sqlite import database
+from indexer.sqlite.articles import load_analyses
 from indexer.sqlite.database import FORMAT_VERSION, OWNER_SECONDS, STEPS, open_database
 from indexer.sqlite.inbox import read_inbox
+from indexer.sqlite.texts import load_texts
+from shimai.analysis import Analysis
+from shimai.articles import Article
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from tests.agents.driving import PATIENCE, shimai
@@ -66,19 +71,31 @@ def test_a_migrated_folder_has_the_schema_of_a_new_one(name, tmp_path):
     assert schema_of(released_folder(name, tmp_path / "old")) == schema_of(DataFolder(tmp_path / "new"))
 
 
-def test_texts_settings_and_what_waits_in_the_inbox_are_untouched(folder):
+def test_texts_settings_and_what_waits_in_the_inbox_are_kept(folder, monkeypatch):
+    for module in ("migrations.format_2", "texts"):
+        monkeypatch.setattr(f"indexer.sqlite.{module}.TEXTS_AT_ONCE", 7)
     before = contents_of(folder)
     with closing(open_database(folder)) as db:
         assert [command.title for command in read_inbox(db, 0, 10, 10_000).values()] == ["等候的标题"]
+        numbers = [row[0] for row in before["texts"]]
+        assert load_texts(db, numbers) == [
+            (number, msgpack.decode(article, type=Article), terms)
+            for number, article, terms in before["texts"]
+        ]
+        assert load_analyses(db, numbers) == [
+            msgpack.decode(row[1], type=Analysis) for row in before["analyses"]
+        ]
     after = contents_of(folder)
-    for table in ("texts", "analyses", "look_alikes"):
+    for table in ("look_alikes", "fulltext_docsize"):
         assert after[table] == before[table], table
     settings = {row for row in before["entries"] if not row[0].startswith(("kept-whole/", "detached/"))}
     assert {row for row in after["entries"] if not row[0].startswith("correction")} == settings
     assert [row[:-1] for row in after["rejects"]] == before["rejects"]
 
 
-@pytest.mark.parametrize("statement", ["DROP TABLE described", "UPDATE events SET story_id", "COMMIT"])
+@pytest.mark.parametrize(
+    "statement", ["DROP TABLE described", "DROP TABLE plain_texts", "UPDATE events SET story_id", "COMMIT"]
+)
 def test_a_killed_migration_leaves_the_old_folder_and_the_next_one_finishes(folder, tmp_path, statement):
     before = contents_of(folder)
     killed = subprocess.run([sys.executable, "-c", KILLED_AT, folder.root, statement], timeout=PATIENCE)

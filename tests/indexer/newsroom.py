@@ -16,7 +16,7 @@ from indexer.elastic.settings import ServerSettings
 from indexer.elastic.writer import Writer
 from indexer.results import search_events
 from indexer.selection import HasWords, Selection
-from indexer.sqlite.articles import store_article, store_texts
+from indexer.sqlite.articles import store_article
 from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.completions import store_completions
 from indexer.sqlite.database import open_database
@@ -27,6 +27,7 @@ from indexer.sqlite.identities import identify
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.membership import tell
 from indexer.sqlite.outbox import read_page
+from indexer.sqlite.texts import index_texts, load_texts, unindex_texts
 from shimai.analysis import AnalysedArticle, Analysis, Keyphrase
 from shimai.articles import Article
 from shimai.events.records import Query
@@ -66,7 +67,7 @@ class Newsroom:
         terms = " ".join(search_segmenter(self.folder).terms(f"{title}\n{content}"))
         item = AnalysedArticle(article, analysis, terms)
         text = store_article(self.db, item, identify(self.db, article), at(hours).timestamp())
-        store_texts(self.db, [text])
+        index_texts(self.db, [text])
         number = text.number
         self.db.execute(
             "UPDATE articles SET event_id = ?, copy_of = ?2, follows = ?2 WHERE number = ?3",
@@ -120,6 +121,7 @@ class Newsroom:
 
     def remove(self, article_id):
         [(number,)] = self.db.execute("DELETE FROM articles WHERE id = ? RETURNING number", (article_id,))
+        unindex_texts(self.db, load_texts(self.db, [number]))
         self.db.execute("DELETE FROM texts WHERE number = ?", (number,))
 
     def decisions(self):

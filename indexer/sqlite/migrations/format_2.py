@@ -2,6 +2,7 @@
 It also has a log of corrections, in which those of format 1 get their lines.
 
 Records are handled as plain maps, so that this step still works when today's types have changed.
+Texts and analyses are the exception: a format that packs them otherwise must keep `packing.py` for this step.
 """
 
 import sqlite3
@@ -13,7 +14,11 @@ from typing import Any
 
 from msgspec import json, msgpack
 
+from indexer.sqlite.packing import pack_analysis, pack_text, unpack_analysis
 from indexer.sqlite.scripts import run_script
+from indexer.sqlite.texts import TEXTS_AT_ONCE, index_afresh
+from shimai.analysis import Analysis
+from shimai.articles import Article
 
 Record = dict[str, Any]
 
@@ -21,11 +26,28 @@ Record = dict[str, Any]
 def migrate(db: sqlite3.Connection) -> None:
     db.create_function("undated_at", 1, _undated_at)
     run_script(db, Path(__file__).with_suffix(".sql"))
+    _pack_and_index(db)
     upgrade_records(db)
     # Without ids, a title that was given, changed and given again would be taken for a replay.
     for number, body in db.execute("SELECT number, body FROM inbox WHERE kind = 'command'").fetchall():
         command = msgpack.encode(msgpack.decode(body) | {"id": f"waiting-{number}"})
         db.execute("UPDATE inbox SET body = ? WHERE number = ?", (command, number))
+
+
+def _pack_and_index(db: sqlite3.Connection) -> None:
+    """What has been moved is deleted at once, so that the new rows take its pages."""
+    query = "SELECT * FROM plain_texts JOIN plain_analyses USING (number) ORDER BY number LIMIT ?"
+    while rows := db.execute(query, (TEXTS_AT_ONCE,)).fetchall():
+        for table in ("plain_texts", "plain_analyses"):
+            db.execute(f"DELETE FROM {table} WHERE number <= ?", rows[-1][:1])
+        for number, article, search_text, analysis in rows:
+            text = pack_text(msgpack.decode(article, type=Article), search_text)
+            db.execute("INSERT INTO texts VALUES (?, ?)", (number, text))
+            packed = pack_analysis(msgpack.decode(analysis, type=Analysis))
+            db.execute("INSERT INTO analyses VALUES (?, ?)", (number, packed))
+    db.execute("DROP TABLE plain_texts")
+    db.execute("DROP TABLE plain_analyses")
+    index_afresh(db)
 
 
 def upgrade_article_row(row: Record, article: bytes) -> Record:
@@ -135,7 +157,7 @@ def _detachment(db: sqlite3.Connection, event_id: str, article_id: str) -> Recor
     copies = db.execute("SELECT id FROM articles WHERE id = ?1 OR follows = ?1 ORDER BY id", found[:1])
     return {
         "type": "detach",
-        "articles": [{"id": article_id, "headline": msgpack.decode(found[1])["headline"]}],
+        "articles": [{"id": article_id, "headline": unpack_analysis(found[1]).headline}],
         "sources": [source | {"id": event_id}],
         "homes": {each: [event_id, None, "returned by an analyst"] for (each,) in copies},
     }

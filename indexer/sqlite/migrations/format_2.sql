@@ -63,14 +63,23 @@ BEGIN INSERT INTO changed VALUES ('article', new.id); END;
 DROP TRIGGER event_updated;
 CREATE TRIGGER event_updated AFTER UPDATE OF merged_into, name, story_id, record ON events
 BEGIN INSERT INTO changed VALUES ('event', new.id); END;
+
+-- Packed texts and analyses, which the step then moves over and indexes.
+DROP TRIGGER text_added;
+DROP TRIGGER text_deleted;
 DROP TRIGGER text_cut_again;
-CREATE TRIGGER text_cut_again AFTER UPDATE OF search_text ON texts BEGIN
-    INSERT INTO fulltext (fulltext, rowid, search_text) VALUES ('delete', old.number, old.search_text);
-    INSERT INTO fulltext (rowid, search_text) VALUES (new.number, new.search_text);
-    INSERT INTO changed SELECT 'article', id FROM articles WHERE number = new.number;
-    UPDATE events SET stale = 1 WHERE id = (SELECT event_id FROM articles WHERE number = new.number);
-    UPDATE stories SET stale = 1 WHERE id = (SELECT story_id FROM articles WHERE number = new.number);
-END;
+DROP TRIGGER analysis_added;
+DROP TABLE fulltext;
+ALTER TABLE texts RENAME TO plain_texts;
+ALTER TABLE analyses RENAME TO plain_analyses;
+CREATE TABLE texts (number INTEGER PRIMARY KEY, text BLOB NOT NULL);
+CREATE TABLE analyses (number INTEGER PRIMARY KEY, analysis BLOB NOT NULL);
+CREATE VIRTUAL TABLE fulltext USING fts5 (
+    tokens,
+    content = '',
+    tokenize = "ascii tokenchars '!""#$%&''()*+,-./:;<=>?@[\]^_`{|}~'"
+);
+INSERT INTO fulltext (fulltext, rank) VALUES ('hashsize', 16777216), ('automerge', 8);
 
 -- Terms as typed, and names that analysts gave.
 CREATE VIRTUAL TABLE exact USING fts5 (
@@ -78,14 +87,10 @@ CREATE VIRTUAL TABLE exact USING fts5 (
     content = '',
     tokenize = "ascii tokenchars '!""#$%&''()*+,-./:;<=>?@[\]^_`{|}~'"
 );
-CREATE TRIGGER exact_added AFTER INSERT ON texts
-BEGIN INSERT INTO exact (rowid, tokens) VALUES (new.number, exact_text(new.article)); END;
-CREATE TRIGGER exact_deleted AFTER DELETE ON texts
-BEGIN INSERT INTO exact (exact, rowid, tokens) VALUES ('delete', old.number, exact_text(old.article)); END;
+INSERT INTO exact (exact, rank) VALUES ('hashsize', 16777216), ('automerge', 8);
 
 CREATE INDEX events_with_names ON events (id) WHERE name IS NOT NULL;
 CREATE INDEX stories_with_names ON stories (id) WHERE name IS NOT NULL;
-INSERT INTO exact (rowid, tokens) SELECT number, exact_text(article) FROM texts;
 
 -- Topics go, and look-alikes stay.
 CREATE INDEX look_alikes_by_event ON look_alikes (event_id);
@@ -105,5 +110,10 @@ DROP TABLE profiles;
 DROP TABLE profile_keys;
 DROP TABLE cells;
 DELETE FROM frequencies;
-CREATE TABLE cells (number INTEGER PRIMARY KEY, cells BLOB NOT NULL, traits BLOB NOT NULL);
+CREATE TABLE cells (
+    made INTEGER PRIMARY KEY,
+    number INTEGER NOT NULL UNIQUE,
+    cells BLOB NOT NULL,
+    traits BLOB NOT NULL
+);
 CREATE TABLE postings (key INTEGER PRIMARY KEY, reports BLOB NOT NULL);

@@ -21,7 +21,8 @@ CREATE INDEX articles_by_report ON articles (follows) WHERE follows IS NOT NULL;
 CREATE INDEX articles_by_age ON articles (coalesce(undated_at, moment));
 CREATE INDEX articles_to_cluster ON articles (number) WHERE NOT clustered;
 
-CREATE TABLE texts (number INTEGER PRIMARY KEY, article BLOB NOT NULL, search_text TEXT NOT NULL);
+-- `packing.py` has the forms of these two.
+CREATE TABLE texts (number INTEGER PRIMARY KEY, text BLOB NOT NULL);
 CREATE TABLE analyses (number INTEGER PRIMARY KEY, analysis BLOB NOT NULL);
 
 CREATE TABLE events (

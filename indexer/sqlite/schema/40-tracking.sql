@@ -3,8 +3,13 @@
 
 CREATE TABLE identities (mark BLOB PRIMARY KEY, number INTEGER NOT NULL) WITHOUT ROWID;
 
-CREATE TABLE cells (number INTEGER PRIMARY KEY, cells BLOB NOT NULL, traits BLOB NOT NULL);
-CREATE TRIGGER analysis_added AFTER INSERT ON analyses BEGIN DELETE FROM cells WHERE number = new.number; END;
+-- A cache, in the order of making.
+CREATE TABLE cells (
+    made INTEGER PRIMARY KEY,
+    number INTEGER NOT NULL UNIQUE,
+    cells BLOB NOT NULL,
+    traits BLOB NOT NULL
+);
 
 -- The latest reports that have a term among their heaviest.
 CREATE TABLE postings (key INTEGER PRIMARY KEY, reports BLOB NOT NULL);

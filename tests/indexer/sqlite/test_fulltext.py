@@ -29,7 +29,6 @@ def plain_bm25(documents, query):
 @given(st.lists(st.lists(TERMS, max_size=6), min_size=1, max_size=8), st.lists(TERMS, max_size=4))
 def test_scores_are_lucene_s_bm25(documents, query):
     with closing(sqlite3.connect(":memory:")) as db:
-        db.create_function("exact_text", 1, str)
         db.executescript("".join(path.read_text("utf-8") for path in sorted(SCHEMA.glob("*.sql"))))
         for number, document in enumerate(documents):
             db.execute(
@@ -37,7 +36,7 @@ def test_scores_are_lucene_s_bm25(documents, query):
                 "VALUES (?1, ?1, ?1, '', 0, 0, '')",
                 (number,),
             )
-            db.execute("INSERT INTO texts VALUES (?, '', ?)", (number, " ".join(document)))
+            db.execute("INSERT INTO fulltext (rowid, tokens) VALUES (?, ?)", (number, " ".join(document)))
         ranked = rank_by_words(db, query, 10)
     assert dict(ranked) == pytest.approx(plain_bm25(documents, query), rel=1e-5)
     assert ranked == sorted(ranked, key=lambda hit: -hit[1])

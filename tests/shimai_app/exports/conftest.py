@@ -3,9 +3,10 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from indexer.sqlite.articles import encode, load_analyses, load_article
+from indexer.sqlite.articles import load_analyses, store_analysis
 from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.events import write_record
+from indexer.sqlite.texts import load_texts, store_text
 from shimai.analysis import Element, Keyphrase
 from shimai.events.records import Story
 from tests.indexer.newsroom import Newsroom
@@ -16,15 +17,16 @@ class Archive(Newsroom):
         """`fields` replaces any of the stored article's."""
         super().add(article_id, *arguments, **options)
         [(number,)] = self.db.execute("SELECT number FROM articles WHERE id = ?", (article_id,))
-        article = msgspec.structs.replace(load_article(self.db, number), **fields or {})
+        [text] = load_texts(self.db, [number])
+        article = msgspec.structs.replace(text.article, **fields or {})
         [analysis] = load_analyses(self.db, [number])
         analysis = msgspec.structs.replace(
             analysis,
             keyphrases=[Keyphrase(text, 1) for text in phrases],
             elements=[Element(name, "place", 1, 0) for name in names],
         )
-        self.db.execute("UPDATE texts SET article = ? WHERE number = ?", (encode(article), number))
-        self.db.execute("UPDATE analyses SET analysis = ? WHERE number = ?", (encode(analysis), number))
+        store_text(self.db, text._replace(article=article))
+        store_analysis(self.db, number, analysis)
 
     def give_name(self, account, name):
         table = "stories" if isinstance(account, Story) else "events"
