@@ -1,6 +1,7 @@
 """The analyse agent's work: records in, analysed articles and rejects out. It keeps nothing."""
 
 import asyncio
+import gc
 from collections.abc import Sequence
 from concurrent.futures.process import BrokenProcessPool
 from functools import lru_cache, partial
@@ -20,11 +21,22 @@ BATCHES_PER_PROCESS = 4
 FATAL = "analysing it killed the process, which may have run out of memory; try `shimai rejects --retry`"
 
 
+class Begun(list[RawRecord | Reject]):
+    """A batch that the pool works on while the owner is still starting, with the latest snapshot."""
+
+    def __init__(self, pool: Pool, folder: DataFolder, items: Sequence[RawRecord | Reject]) -> None:
+        super().__init__(items)
+        self.job = pool.submit(warm_up, folder, [item for item in items if isinstance(item, RawRecord)])
+
+
 async def analyse(pool: Pool, folder: DataFolder, snapshot: int, items: Sequence[Any]) -> list[Item]:
     """In order. What is no raw record stays as it is."""
     records = [item for item in items if isinstance(item, RawRecord)]
     try:
-        envelopes = await pool.run(partial(analyse_batch, folder, snapshot, records)) if records else []
+        if isinstance(items, Begun):
+            envelopes = await asyncio.wrap_future(items.job)
+        else:
+            envelopes = await pool.run(partial(analyse_batch, folder, snapshot, records)) if records else []
     except BrokenProcessPool:
         envelopes = [await _survive(pool, folder, snapshot, record) for record in records]
     analysed = map(unseal, envelopes)
@@ -47,11 +59,11 @@ async def _survive(pool: Pool, folder: DataFolder, snapshot: int, record: RawRec
 # The rest runs in the pool's processes, so only they import what it needs.
 
 
-def warm_up(folder: DataFolder) -> None:
-    """Loads what analysis needs while the parent is still starting."""
+def warm_up(folder: DataFolder, records: Sequence[RawRecord] = ()) -> list[bytes]:
+    """Loads what analysis needs while the parent is still starting, and gets on with any first records."""
     from shimai.knowledge.snapshots import latest_snapshot
 
-    analyse_batch(folder, latest_snapshot(folder), [])
+    return analyse_batch(folder, latest_snapshot(folder), records)
 
 
 def analyse_batch(folder: DataFolder, snapshot: int, records: Sequence[RawRecord]) -> list[bytes]:
@@ -79,4 +91,6 @@ def analyse_batch(folder: DataFolder, snapshot: int, records: Sequence[RawRecord
 def _analyser(folder: DataFolder, snapshot: int, _version: tuple[int, ...]) -> "Analyser":
     from shimai.analyse import Analyser
 
+    if _analyser.cache_info().currsize:
+        gc.collect()  # earlier ones' memos are in cycles, and the collector seldom gets to old objects
     return Analyser(folder, snapshot)

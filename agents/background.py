@@ -17,7 +17,7 @@ from agents.settings import Schedule, read_alert_settings
 from shimai.environment import read_environment
 from shimai.errors import FolderInUseError, ShimaiError
 from shimai.folder import DataFolder
-from shimai.processes import collect_seldom
+from shimai.processes import tune_memory
 from streams.inbox import Inbox
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def _run(work: Callable[[], Awaitable[None]], lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A service manager signals the whole group, and the lifeline ends this. The pool would inherit SIG_IGN.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    collect_seldom()
+    tune_memory()
     from agents.flow import until_one_ends
 
     asyncio.run(until_one_ends(work(), asyncio.to_thread(lifeline.poll, None)))

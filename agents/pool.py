@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -13,7 +14,7 @@ from functools import partial
 from multiprocessing import resource_tracker
 from typing import Any, ParamSpec, Self, TypeVar
 
-from shimai.processes import collect_seldom, one_blas_thread
+from shimai.processes import one_blas_thread, tune_memory
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -24,6 +25,7 @@ Work = Generator[Sequence[Callable[[], Any]], Any, None]
 MOST_PROCESSES = 8
 # The owner's work cannot be shared out, so it should not wait for a core behind work that can.
 GIVING_WAY = 5
+LULL_POLL_SECONDS = 0.02
 
 
 def advance(work: Work, results: Sequence[Any] | None) -> Sequence[Callable[[], Any]] | None:
@@ -55,6 +57,7 @@ class Pool:
 
     def __init__(self, processes: int) -> None:
         self.processes = processes
+        self._in_hand: set[Future[Any]] = set()
         one_blas_thread()
         self._shared, self._spare = _Processes(processes), _Processes(1)
         self._one_at_a_time = ThreadPoolExecutor(1, "spare")
@@ -69,11 +72,19 @@ class Pool:
             else:
                 _copy_outcome(result, done)
 
+        self._in_hand.add(result)
+        result.add_done_callback(self._in_hand.discard)
         self._shared.submit(call).add_done_callback(relay)
         return result
 
     async def run(self, job: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self.submit(job))
+
+    async def lull(self, most_seconds: float) -> None:
+        """Waits until a process has nothing to do, or for so long."""
+        end = time.monotonic() + most_seconds
+        while len(self._in_hand) >= self.processes and time.monotonic() < end:
+            await asyncio.sleep(LULL_POLL_SECONDS)
 
     def submit_alone(self, job: Callable[[], T]) -> Future[T]:
         """In a spare process, where its death harms no other job."""
@@ -161,7 +172,7 @@ def ctrl_c_masked() -> Iterator[None]:
 
 
 def _start_process() -> None:
-    collect_seldom()
+    tune_memory()
     if hasattr(os, "nice"):
         os.nice(GIVING_WAY)
     signal.signal(signal.SIGINT, signal.SIG_IGN)

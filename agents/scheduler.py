@@ -19,7 +19,6 @@ from indexer.sqlite.membership import last_number
 from shimai.commands import Command, Prune, seconds_in
 from shimai.knowledge.learning import SAMPLE_SIZE, due_at, learn_snapshot, snapshots_due
 from shimai.knowledge.snapshots import latest_snapshot
-from shimai.suggest.completion import keys_of
 
 # Batches under way in a run: enough to keep the pool busy while the owner clusters.
 WINDOW = 48
@@ -29,6 +28,8 @@ TICK_SECONDS = 0.1
 # Of each kind, in one turn of a live owner: under a second's work.
 DESCRIPTIONS_PER_TURN = 24
 RETENTION_SECONDS = 3600
+# So a short run learns during its last clustering, when the pool is idle.
+LEARNING_WAITS_SECONDS = 2
 
 
 class Scheduler:
@@ -87,7 +88,6 @@ class Scheduler:
     async def keep_time(self) -> None:
         """For a live owner, until it is cancelled."""
         owner, schedule = self._owner, self._schedule
-        await owner.call(partial(keys_of, "事脉"))  # loads the pinyin tables now, not with articles waiting
         while True:
             pending = await owner.call(lambda: owner.pending)
             if pending >= schedule.cluster_every or (pending and time.monotonic() >= self._cluster_at):
@@ -135,6 +135,7 @@ class Scheduler:
 
             async def learn() -> int:
                 await previous  # each builds on the one before
+                await self._pool.lull(LEARNING_WAITS_SECONDS)
                 await self._pool.run(partial(learn_snapshot, owner.folder, due, texts))
                 return due
 

@@ -5,10 +5,13 @@ import os
 
 # Imports and analysis make many objects and few cycles. Python's 700 has the collector walk them for nothing.
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# Until it has freed a block this large, glibc gives arrays back and faults them in again for each batch.
+REUSED_BYTES = 16 << 20
 
 
-def collect_seldom() -> None:
+def tune_memory() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    bytes(REUSED_BYTES)
 
 
 def one_blas_thread() -> None:

@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 
 from shimai.events.frequencies import Frequencies
-from shimai.events.neighbours import latest
 
 
 def load_postings(db: sqlite3.Connection, keys: Sequence[int]) -> dict[int, bytes]:
@@ -16,6 +15,8 @@ def load_postings(db: sqlite3.Connection, keys: Sequence[int]) -> dict[int, byte
 
 
 def save_postings(db: sqlite3.Connection, postings: Mapping[int, bytes]) -> None:
+    from shimai.events.neighbours import latest  # loads SciPy, which describing does without
+
     rows = zip(postings, map(latest, postings.values()), strict=True)
     db.executemany("INSERT OR REPLACE INTO postings VALUES (?, ?)", rows)
     db.executemany("DELETE FROM postings WHERE key = ?", ((key,) for key in postings if not postings[key]))

@@ -1,5 +1,6 @@
 """Reads an article once, into a Document."""
 
+import gc
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -70,6 +71,7 @@ class _Tools:
         """Each article's passage and search text."""
         if len(self._table.tokens) > MAX_TOKENS_KEPT:
             self._start_afresh()
+            gc.collect()  # the old tables are in cycles, and the collector seldom gets to old objects
         texts = [one.text for one in articles if one.language == "zh"]
         if texts and not self._chinese:
             self._chinese = ChineseTagger(self.search, self._table)

@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import BrokenExecutor
 
 from shimai.errors import ShimaiError
-from shimai.processes import collect_seldom, one_blas_thread
+from shimai.processes import one_blas_thread, tune_memory
 
 _FULL = "the disk is full; free some space and run the command again. What was stored before is intact"
 _SQLITE_TROUBLE = {
@@ -40,7 +40,7 @@ def explain(error: Exception) -> str | None:
 
 
 def main() -> None:
-    collect_seldom()
+    tune_memory()
     one_blas_thread()
     from shimai_app.cli.app import build_app
 
