@@ -11,9 +11,9 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
-from agents.inbox import open_inbox, uses_kafka
+from agents.owner_settings import Schedule, read_alert_settings
 from agents.pool import Pool, ctrl_c_masked, usable_processes
-from agents.settings import Schedule, read_alert_settings
+from agents.submitting import open_inbox, uses_kafka
 from shimai.environment import read_environment
 from shimai.errors import FolderInUseError, ShimaiError
 from shimai.folder import DataFolder
@@ -93,7 +93,7 @@ async def _keep_publishing(folder: DataFolder, following: "Following") -> None:
 
 async def keep_owning(folder: DataFolder, following: "Following | None" = None) -> None:
     """Runs until cancelled. While the folder has another owner, it waits to take over."""
-    from agents.analyse import warm_up
+    from agents.analyse_agent import warm_up
     from agents.loop import run_loop
     from agents.owner import Owner
     from agents.sources import InboxSource, merged

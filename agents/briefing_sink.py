@@ -9,18 +9,18 @@ import msgspec
 from msgspec.structs import replace
 
 from agents.sinks import Sink
-from indexer.briefing.building import Period, brief
-from indexer.briefing.records import Briefing
+from indexer.briefing.briefing_builder import Period, brief
+from indexer.briefing.briefing_records import Briefing
 from indexer.querying import instant
 from indexer.scope import Scope
-from indexer.sqlite.alert_causes import has_waiting_posts, is_settled, last_stored_at
+from indexer.sqlite.alert_decider import has_waiting_posts, is_settled, last_stored_at
 from indexer.sqlite.alert_ledger import is_in_ledger, prune, write_ledger
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import transaction
-from indexer.sqlite.entries import CLOCK, read_entry
-from indexer.watches import known_watch, watches_of
-from shimai.alerts.records import Alert, Digest, Entry, Point
-from shimai.alerts.settings import AlertSettings
+from indexer.sqlite.folder_catalog import SqliteCatalog
+from indexer.sqlite.state_entries import CLOCK, read_entry
+from indexer.watch_lookup import known_watch, watches_of
+from shimai.alerts.alert_records import Alert, Digest, Entry, Point
+from shimai.alerts.alert_settings import AlertSettings
 from shimai.china_time import CHINA
 from shimai.errors import NotFoundError
 from shimai.folder import DataFolder

@@ -6,13 +6,12 @@ from collections.abc import Collection
 from functools import partial
 
 from agents.pool import Work
-from indexer.sqlite import events as stored
+from indexer.sqlite import event_store as stored
 from indexer.sqlite.completions import heat_shares
 from indexer.sqlite.correction_log import mark_shown, read_progress
 from indexer.sqlite.database import transaction
 from indexer.sqlite.levels import EVENTS, STORIES
-from indexer.sqlite.records import write_events, write_stories
-from indexer.sqlite.relations import outdated_event_ids
+from indexer.sqlite.record_writer import outdated_event_ids, write_events, write_stories
 from indexer.sqlite.summaries import summarise_stored
 from shimai.folder import DataFolder
 

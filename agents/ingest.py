@@ -8,11 +8,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from agents.analyse import BATCHES_PER_PROCESS, Begun
+from agents.analyse_agent import BATCHES_PER_PROCESS, Begun
 from agents.pool import Pool, usable_processes
 from agents.sources import Batch, InboxSource, Records, Source, from_files, in_batches
 from indexer.sqlite.database import open_database
-from indexer.sqlite.inbox import SqliteInbox, has_commands, is_waiting, last_posted
+from indexer.sqlite.inbox_table import SqliteInbox, has_commands, is_waiting, last_posted
 from indexer.sqlite.outbox import read_publication
 from indexer.sqlite.rejects import undelivered_key
 from indexer.sqlite.status import read_status
@@ -95,7 +95,7 @@ def _run(
 
     with Owner.open(folder, live=False) as owner:
         from agents.loop import run_loop
-        from agents.settings import CLUSTER_EVERY, Schedule
+        from agents.owner_settings import CLUSTER_EVERY, Schedule
 
         summary, schedule = Summary(), Schedule.model_construct(cluster_every=cluster_every or CLUSTER_EVERY)
         asyncio.run(

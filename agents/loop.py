@@ -5,18 +5,18 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
-from agents.analyse import BATCHES_PER_PROCESS, analyse
+from agents.analyse_agent import BATCHES_PER_PROCESS, analyse
 from agents.flow import Step, flow, until_one_ends
 from agents.owner import Owner
+from agents.owner_settings import Schedule, read_alert_settings, read_watch_setting
 from agents.pool import Pool
 from agents.scheduler import Scheduler
-from agents.settings import Schedule, read_alert_settings, read_watch_setting
 from agents.sinks import OutboxSink, Sink, finish_delivering, keep_delivering
 from agents.sources import Batch, Source
 from indexer.opening import uses_search_server
 from indexer.sqlite.alert_decider import Decider
 from indexer.sqlite.outbox import read_publication
-from indexer.sqlite.watches import adopt_setting
+from indexer.sqlite.watch_store import adopt_setting
 
 
 async def run_loop(

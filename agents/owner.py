@@ -16,19 +16,18 @@ import msgspec
 
 from agents.describing import Describer
 from agents.pool import Work, complete
-from indexer.sqlite import outbox, prune, reprints
-from indexer.sqlite.corrections import apply_correction
+from indexer.sqlite import outbox, prune, reprint_index
+from indexer.sqlite.correction_steps import apply_correction
 from indexer.sqlite.database import open_database, transaction
-from indexer.sqlite.entries import LAST_CLUSTERED, folder_id, write_entry
 from indexer.sqlite.filing import file_articles
-from indexer.sqlite.outlets import refresh_outlets
+from indexer.sqlite.outlet_credits import refresh_outlets
 from indexer.sqlite.postings import is_derived
-from indexer.sqlite.records import rebuild_relations
+from indexer.sqlite.record_writer import rebuild_relations
 from indexer.sqlite.rejects import keep_reject, undelivered_key
-from indexer.sqlite.reports import count_unclustered, mark_all_unclustered
-from indexer.sqlite.search_terms import refresh_search_terms, terms_are_stale
-from indexer.sqlite.source_reports import keep_report
-from indexer.sqlite.watches import change_watches
+from indexer.sqlite.report_store import count_unclustered, mark_all_unclustered
+from indexer.sqlite.state_entries import LAST_CLUSTERED, folder_id, keep_report, write_entry
+from indexer.sqlite.term_refresh import refresh_search_terms, terms_are_stale
+from indexer.sqlite.watch_store import change_watches
 from indexer.tracking.plan import Plan
 from indexer.tracking.tracker import Tracker
 from shimai.analysis import AnalysedArticle
@@ -148,7 +147,7 @@ class Owner:
         elif isinstance(command, Regroup):
             self._plan = None
             mark_all_unclustered(self.db)
-            reprints.credit_originals(self.db, reprints.reprinted_reports(self.db))
+            reprint_index.credit_originals(self.db, reprint_index.reprinted_reports(self.db))
         else:
             try:
                 if isinstance(command, SaveWatch | RemoveWatch):

@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from agents.owner import Owner
+from agents.owner_settings import Schedule
 from agents.pool import Pool, Work, advance
-from agents.settings import Schedule
 from agents.sources import Batch
 from indexer.sqlite.alert_decider import Decider
-from indexer.sqlite.articles import sample_texts
+from indexer.sqlite.article_store import sample_texts
 from indexer.sqlite.database import PAUSE_SECONDS, transaction
 from indexer.sqlite.membership import last_number
 from shimai.commands import Command, Prune, seconds_in

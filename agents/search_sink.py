@@ -15,8 +15,8 @@ from indexer.elastic.server import connect
 from indexer.elastic.writer import HEAT_SECONDS, Writer
 from indexer.sqlite import outbox
 from indexer.sqlite.database import is_writable
-from indexer.sqlite.decisions import EPOCH
-from indexer.sqlite.entries import FOLDER_ID, folder_id, read_entry
+from indexer.sqlite.outbox_decisions import EPOCH
+from indexer.sqlite.state_entries import FOLDER_ID, folder_id, read_entry
 from shimai.articles import Reject
 from shimai.errors import ShimaiError, UnavailableError
 from shimai.folder import DataFolder

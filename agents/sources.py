@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from indexer.sqlite.database import open_database
-from indexer.sqlite.inbox import last_posted, read_inbox, remove_posts
+from indexer.sqlite.inbox_table import last_posted, read_inbox, remove_posts
 from shimai.articles import RawRecord, Reject
 from shimai.folder import DataFolder
 

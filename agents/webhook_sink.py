@@ -12,10 +12,10 @@ from agents.sinks import Sink
 from indexer.sqlite.alert_ledger import read_ledger, write_ledger
 from indexer.sqlite.database import transaction
 from shimai.alerts import pacing
+from shimai.alerts.alert_records import Alert, Entry
+from shimai.alerts.alert_settings import AlertSettings
 from shimai.alerts.chat_text import chat_text
-from shimai.alerts.records import Alert, Entry
 from shimai.alerts.services import Refusal, refusal, request_for
-from shimai.alerts.settings import AlertSettings
 from shimai.folder import DataFolder
 
 log = logging.getLogger("shimai.alerts")

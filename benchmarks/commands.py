@@ -8,7 +8,7 @@ from benchmarks.bench import Bench, shimai
 from benchmarks.invented import follow_ups
 from benchmarks.meter import Meter
 from benchmarks.table import Row
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 
 REPEATS = 3
 MORE = 10

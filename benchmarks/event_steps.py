@@ -18,16 +18,16 @@ from unittest.mock import patch
 import numpy as np
 
 from agents.owner import Owner
+from agents.owner_settings import CLUSTER_EVERY
 from agents.pool import complete
-from agents.settings import CLUSTER_EVERY
 from indexer.tracking import plan
 from shimai.analyse import Analyser
 from shimai.analysis import AnalysedArticle
 from shimai.evaluation.agreement import coherent_share, feed_b_cubed
-from shimai.evaluation.fitting import Feed, fit
 from shimai.evaluation.groups import Group
 from shimai.evaluation.labelled import Labelled, Level, truth_at
-from shimai.events import biclusters, chances, evidence, linking, regrouping
+from shimai.evaluation.weight_fitting import Feed, fit
+from shimai.events import biclusters, evidence, linkage, regrouping
 from shimai.events.weights import Weights
 from shimai.processes import one_blas_thread
 from shimai_app.evaluation.fitting import feed_of, folder_with
@@ -38,9 +38,9 @@ WITHOUT = {
     "nothing": nullcontext(),
     "co-clustering": patch.object(biclusters, "FEWEST", math.inf),
     "the bars between tallies and between marks": patch.object(
-        chances.Chances, "_are_barred", lambda _, one, *__: np.zeros(len(one), np.bool_)
+        evidence.Chances, "_are_barred", lambda _, one, *__: np.zeros(len(one), np.bool_)
     ),
-    "attraction": patch.object(linking.Linker, "_attraction", lambda *_: 0),
+    "attraction": patch.object(linkage.Linker, "_attraction", lambda *_: 0),
     "dates": patch.object(
         evidence.Evidence,
         "days_apart",

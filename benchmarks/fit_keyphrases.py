@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shimai.evaluation.keyphrases.measure import measure
-from shimai.evaluation.training import trained
-from shimai.kgrank.chinese.evidence import NAMES
+from shimai.evaluation.weight_fitting import trained
+from shimai.kgrank.chinese.phrase_evidence import NAMES
 from shimai.kgrank.chinese.score import SHIPPED, odds_of
 from shimai.kgrank.phrases import phrase_texts
 from shimai.kgrank.preparation import Prepared, prepare

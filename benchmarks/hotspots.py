@@ -16,10 +16,10 @@ from itertools import groupby
 from pathlib import Path
 from statistics import median
 
-from agents.analyse import analyse_batch
+from agents.analyse_agent import analyse_batch
 from agents.owner import Owner
 from indexer.catalog import Catalog
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.articles import Article, RawRecord
 from shimai.events.records import Event
 from shimai.folder import DataFolder

@@ -22,7 +22,7 @@ import msgspec
 from agents.ingest import ingest
 from indexer.catalog import Catalog
 from indexer.elastic.layout import alias
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.articles import RawRecord
 from shimai.evaluation.agreement import b_cubed
 from shimai.evaluation.groups import Group
@@ -30,7 +30,7 @@ from shimai.evaluation.labelled import truth_of
 from shimai.folder import DataFolder
 from shimai_app.evaluation.labels import read_labelled
 from streams.files import ReadOptions
-from streams.kafka.inbox import KafkaInbox
+from streams.kafka.topic_inbox import KafkaInbox
 from tests.agents.driving import PATIENCE, eventually
 from tests.agents.kafka.deployment import Deployment
 

@@ -13,7 +13,7 @@ from benchmarks.bench import SMALL, Bench
 from benchmarks.table import Row
 from shimai.kgrank.clusters import MOST_CLUSTERED, kmeans
 from shimai.knowledge.arrayfile import map_arrays, write_arrays
-from shimai.knowledge.training import DIMENSIONS
+from shimai.knowledge.learning import DIMENSIONS
 from streams.markup import without_markup
 
 CALLS = 200

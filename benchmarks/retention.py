@@ -7,12 +7,12 @@ from contextlib import closing
 from datetime import UTC, datetime
 from statistics import median
 
-from agents.inbox import submit
+from agents.submitting import submit
 from benchmarks.bench import Bench, shimai
 from benchmarks.invented import archive
 from benchmarks.table import Row
-from indexer.sqlite.catalog import SqliteCatalog
-from indexer.sqlite.inbox import SqliteInbox
+from indexer.sqlite.folder_catalog import SqliteCatalog
+from indexer.sqlite.inbox_table import SqliteInbox
 from shimai.articles import Reject
 from shimai.commands import Prune
 from shimai.folder import DataFolder

@@ -11,7 +11,7 @@ from benchmarks.meter import Meter
 from benchmarks.pages import served
 from benchmarks.table import Row, p95
 from indexer.results import search_events
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.folder import DataFolder
 from shimai.suggest.completion import keys_of
 

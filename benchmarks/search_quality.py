@@ -13,7 +13,7 @@ from unittest.mock import patch
 from indexer import results
 from indexer.catalog import Catalog, T
 from indexer.results import search_events
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.folder import DataFolder
 from shimai.search.language import MOST_QUERY_CHARACTERS
 from shimai.text.normalise import normalise

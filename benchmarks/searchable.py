@@ -20,8 +20,8 @@ from benchmarks.table import Row, against, p95, per_second
 from indexer.elastic.layout import alias
 from shimai.articles import Article, RawRecord
 from shimai.errors import ShimaiError
-from streams.kafka.inbox import KafkaInbox
 from streams.kafka.producer import Message, Producer
+from streams.kafka.topic_inbox import KafkaInbox
 from tests.agents.driving import PATIENCE, eventually
 from tests.agents.kafka.deployment import Deployment
 from tests.servers.opensearch import find_opensearch, start_opensearch, wait_until_ready

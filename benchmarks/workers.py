@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from agents.analyse import analyse_batch
+from agents.analyse_agent import analyse_batch
 from agents.pool import Pool
 from agents.sources import Records, in_batches
 from benchmarks.bench import Bench, spread
@@ -14,7 +14,7 @@ from benchmarks.table import Row, against, per_second
 from shimai.articles import RawRecord
 from shimai.folder import DataFolder
 from shimai.knowledge.snapshots import latest_snapshot
-from shimai_app.cli.commands.demo import SAMPLE
+from shimai_app.cli.commands.server_commands import SAMPLE
 from streams.files import read_records
 
 ARTICLES = 6_000

@@ -11,7 +11,7 @@ from unittest.mock import Mock
 import typer
 from pydantic_settings import BaseSettings
 
-from shimai_app.cli.app import build_app
+from shimai_app.cli.command_group import build_app
 from shimai_app.web.app import create_app
 
 ROOT = Path(__file__).parents[1]

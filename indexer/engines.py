@@ -8,11 +8,11 @@ import numpy as np
 from rank_bm25 import BM25Okapi
 
 from indexer.catalog import Catalog
-from indexer.elastic.catalog import ElasticCatalog
 from indexer.elastic.layout import INDICES, VERSION, survey
 from indexer.elastic.reindex import reindex
 from indexer.elastic.server import Server
-from indexer.elastic.settings import ServerSettings
+from indexer.elastic.server_catalog import ElasticCatalog
+from indexer.elastic.server_settings import ServerSettings
 from indexer.querying import query_words
 from indexer.selection import HasWords, Selection
 from indexer.sqlite.fulltext import K1, B

@@ -3,7 +3,7 @@
 import os
 
 from indexer.catalog import Catalog
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.folder import DataFolder
 
 
@@ -15,7 +15,7 @@ def open_catalog(folder: DataFolder) -> Catalog:
     """The search server if one is named, else the folder's SQLite file."""
     if not uses_search_server():
         return SqliteCatalog(folder)
-    from indexer.elastic.catalog import ElasticCatalog
     from indexer.elastic.server import connect
+    from indexer.elastic.server_catalog import ElasticCatalog
 
     return ElasticCatalog(connect(), folder)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from indexer.catalog import Catalog, StoredArticle
 from indexer.past import today_of
 from indexer.selection import AllOf, AnyOf, Condition, Has, matching
-from indexer.watches import watched_by, watches_of
+from indexer.watch_lookup import watched_by, watches_of
 from shimai.hotspots.board import Filter, has_words, is_at
 from shimai.hotspots.concerns import Concern, title_cues
 from shimai.search.exact import exact_text

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from shimai.analysis import AnalysedArticle, Analysis, Keyphrase
 from shimai.articles import Article
 from shimai.events.features import OPENING_SENTENCES, body_of, elements_of, features_of, story_of, terms_in
-from shimai.events.fingerprints import fingerprints
+from shimai.events.reprints import fingerprints
 from shimai.folder import DataFolder
 from shimai.kgrank.ranker import KGRank
 from shimai.knowledge.loading import load_knowledge

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from indexer.catalog import Catalog, StoredArticle
 from indexer.selection import Selection
-from indexer.watches import terms_of, watched_by
+from indexer.watch_lookup import terms_of, watched_by
 from shimai.china_time import CHINA
 from shimai.events.records import Account
 from shimai.search.watches import Watch

@@ -58,7 +58,10 @@ def _replaced_after(text: str, last: str, old: str, new: str) -> str:
 
 
 class _PageText(HTMLParser):
-    """Builds no tree, so that deep or misnested tags cost no more than others."""
+    """Builds no tree: with one, a page of unclosed tags takes over 5% of a run (`benchmarks.libraries`).
+
+    lxml needs no tree either, but it drops stray end tags, and so runs paragraphs together.
+    """
 
     def __init__(self, page: str) -> None:
         super().__init__()

@@ -11,10 +11,10 @@ import msgspec
 
 from shimai.articles import Article, RawRecord, Reject, derived_id
 from shimai.outlets import is_nameless
+from shimai.text.normalise import HAS_HAN
 from streams.dates import is_epoch, is_time_of_day, read_date, states_its_offset
 from streams.entries import NOT_AN_OBJECT
 from streams.fields import NAMES, FieldMap, Fields, Layout, layout_of, role_of
-from streams.garbling import check_not_garbled
 from streams.limits import MAX_ARTICLE_CHARS, MAX_ID_BYTES, TOO_DEEP, Refusal, check_nesting
 from streams.markup import without_markup
 from streams.missing_bodies import likely_body, no_body
@@ -33,6 +33,16 @@ _PAGE_HEADER = re.compile(
 # A post's title column that is longer than this is its text again.
 _POST_TITLE_CHARS = 60
 _ZONE_STEP, _FARTHEST_ZONE = timedelta(minutes=15), timedelta(hours=14)
+
+
+_SAMPLE_CHARS = 300
+# Latin-1 and Windows-1252 make these of Chinese. No Western language has six in a row.
+_WESTERN = "[\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2013-\u2122]"
+_GARBLED = re.compile(f"[\xc0-\xff]{_WESTERN}{{5,}}|\ufffd{{2,}}|锟斤拷")
+_LEAST_SHARE = 0.25
+# GBK makes three characters of two in UTF-8, and loses some. Real text seldom reads back as UTF-8 at all.
+_READ_BACK_CHARS, _LEAST_READ_BACK = 48, 0.4
+_SHORTEST_READ_BACK = 9
 
 
 def to_article(record: RawRecord) -> Article | Reject:
@@ -188,3 +198,26 @@ def _date(fields: Fields, layout: Layout, role: str, now: datetime) -> datetime 
             ):
                 return date
     return first
+
+
+def check_not_garbled(part: str, text: str) -> None:
+    sample = text[:_SAMPLE_CHARS]
+    if sample.isascii():
+        return
+    garbled = "".join(_GARBLED.findall(sample))
+    if len(garbled) > _LEAST_SHARE * len(sample) and len(garbled) > len(
+        HAS_HAN.findall(_GARBLED.sub("", sample))
+    ):
+        raise _refusal(part, garbled, "UTF-8" if garbled[0] in "\ufffd锟" else "Latin-1 or Windows-1252")
+    start = sample[:_READ_BACK_CHARS].strip()
+    read_back = start.encode("gb18030").decode(errors="ignore")
+    if len(start) >= _SHORTEST_READ_BACK and len(HAS_HAN.findall(read_back)) > _LEAST_READ_BACK * len(start):
+        raise _refusal(part, start, "GBK")
+
+
+def _refusal(part: str, text: str, encoding: str) -> Refusal:
+    shown = "".join(filter(str.isprintable, text))[:12]
+    return Refusal(
+        f"its {part} is garbled ({shown}…): it was wrongly decoded as {encoding}; "
+        "have the crawler decode each page in that page's own encoding"
+    )

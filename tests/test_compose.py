@@ -10,7 +10,7 @@ import pytest
 import typer
 from packaging.requirements import Requirement
 
-from shimai_app.cli.app import build_app
+from shimai_app.cli.command_group import build_app
 from tests.servers import kafka
 
 ROOT = Path(__file__).parents[1]

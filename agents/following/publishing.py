@@ -14,7 +14,7 @@ from shimai.errors import FolderInUseError
 from shimai.folder import DataFolder
 from shimai.following import SourcesReport
 from streams.inbox import Inbox
-from streams.kafka.settings import read_kafka_settings
+from streams.kafka.broker_settings import read_kafka_settings
 
 
 @contextmanager

@@ -27,7 +27,7 @@ from agents.following.positions import PollError, Position, Taken, mark_of
 from agents.following.tailing import FollowedPath, file_error
 from agents.sources import Batch, Source, in_batches
 from indexer.sqlite.database import open_database
-from indexer.sqlite.entries import delete_entry, folder_id, read_entries, read_entry, write_entry
+from indexer.sqlite.state_entries import delete_entry, folder_id, read_entries, read_entry, write_entry
 from shimai.environment import read_environment
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder

@@ -18,7 +18,7 @@ from agents.kafka.metrics import LAG, MESSAGES, MISSED, Progress
 from agents.sources import Batch, Source
 from shimai.articles import Reject, missed
 from shimai.errors import ShimaiError
-from streams.kafka.settings import KafkaSettings
+from streams.kafka.broker_settings import KafkaSettings
 from streams.kafka.topics import Topics
 
 log = logging.getLogger("shimai.worker")

@@ -16,15 +16,15 @@ from agents.sinks import OutboxSink, insist
 from indexer.decisions import version_of
 from indexer.sqlite import outbox
 from indexer.sqlite.database import transaction
-from indexer.sqlite.decisions import EPOCH
-from indexer.sqlite.entries import read_entry, write_entry
+from indexer.sqlite.outbox_decisions import EPOCH
 from indexer.sqlite.rejects import undelivered
 from indexer.sqlite.restore import restore
+from indexer.sqlite.state_entries import read_entry, write_entry
 from shimai.articles import Reject
 from shimai.errors import ShimaiError, UnavailableError
 from shimai.folder import DataFolder
+from streams.kafka.broker_settings import KafkaSettings
 from streams.kafka.producer import Producer
-from streams.kafka.settings import KafkaSettings
 from streams.kafka.tail import Tail
 from streams.kafka.topics import Topics
 

@@ -11,13 +11,13 @@ from functools import partial
 from aiokafka import TopicPartition
 from faust.types import Message
 
-from agents.analyse import BATCHES_PER_PROCESS, analyse, warm_up
+from agents.analyse_agent import BATCHES_PER_PROCESS, analyse, warm_up
 from agents.flow import Step, flow, until_one_ends
 from agents.kafka.consumer import TopicSource
 from agents.kafka.decision_log import decode_record
 from agents.kafka.metrics import DEAD_LETTERS, IS_OWNER, OUTCOMES, RETRIES, Progress
+from agents.owner_settings import Schedule, read_alert_settings
 from agents.pool import Pool
-from agents.settings import Schedule, read_alert_settings
 from agents.sinks import insist
 from agents.sources import BATCH_RECORDS, Batch, InboxSource, Source
 from indexer.sqlite import outbox
@@ -29,9 +29,9 @@ from shimai.folder import DataFolder
 from shimai.knowledge.snapshots import latest_snapshot
 from streams.envelopes import Item, unseal
 from streams.kafka import messages
-from streams.kafka.inbox import KafkaInbox
+from streams.kafka.broker_settings import KafkaSettings
 from streams.kafka.producer import Producer
-from streams.kafka.settings import KafkaSettings
+from streams.kafka.topic_inbox import KafkaInbox
 from streams.kafka.topics import Topics
 
 ANALYSED_PER_BATCH, DECISIONS_PER_BATCH = 256, 500

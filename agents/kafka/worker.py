@@ -19,8 +19,8 @@ from agents.kafka.roles import Roles
 from agents.pool import Pool, usable_processes
 from shimai.environment import read_environment
 from shimai.folder import DataFolder
+from streams.kafka.broker_settings import read_kafka_settings
 from streams.kafka.producer import Producer
-from streams.kafka.settings import read_kafka_settings
 from streams.kafka.topics import ensure_topics
 
 log = logging.getLogger("shimai.worker")

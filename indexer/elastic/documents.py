@@ -26,7 +26,7 @@ from indexer.dictionary_digest import search_segmenter
 from indexer.elastic.bulk import Write
 from indexer.elastic.layout import Index, alias
 from indexer.elastic.server import Json
-from indexer.kibana.links import members_link, query_link
+from indexer.kibana.dashboard_links import members_link, query_link
 from indexer.querying import query_words
 from shimai.events.records import Account, Event, Story
 from shimai.folder import DataFolder

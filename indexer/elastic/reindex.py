@@ -12,8 +12,8 @@ from indexer.elastic.documents import Documents
 from indexer.elastic.heat_curves import curve_writes
 from indexer.elastic.layout import INDICES, LIVE, NEXT, Concrete, Index, alias, create, survey
 from indexer.elastic.server import Json, Server
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import open_database
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.outbox import Page, read_page
 from shimai.articles import Reject
 from shimai.folder import DataFolder

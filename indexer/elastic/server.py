@@ -8,7 +8,7 @@ from elastic_transport import ApiResponseMeta, BaseNode, TlsError, TransportErro
 from elasticsearch import ApiError, Elasticsearch
 from elasticsearch import __version__ as client_version
 
-from indexer.elastic.settings import ENV_PREFIX, ServerSettings, address_of
+from indexer.elastic.server_settings import ENV_PREFIX, ServerSettings, address_of
 from shimai.environment import read_environment
 from shimai.errors import ShimaiError, UnavailableError
 

@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 
 from indexer.decisions import Decision, EntrySet
 from indexer.elastic.bulk import Write, send
-from indexer.elastic.catalog import ElasticCatalog
 from indexer.elastic.documents import Documents, entry_key, heat_fields
 from indexer.elastic.heat_curves import curve_writes
 from indexer.elastic.layout import INDICES, LIVE, alias, prepare, survey
 from indexer.elastic.reading import fetch, scan
 from indexer.elastic.server import NoIndexError, Server, connect
+from indexer.elastic.server_catalog import ElasticCatalog
 from indexer.querying import MOST_HITS
-from indexer.sqlite.entries import FOLDER_ID
+from indexer.sqlite.state_entries import FOLDER_ID
 from shimai.folder import DataFolder
 from shimai.hotspots.present import present
 

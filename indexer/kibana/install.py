@@ -4,7 +4,7 @@ import httpx
 import msgspec
 
 from indexer.elastic.server import TIMEOUT_SECONDS
-from indexer.elastic.settings import ServerSettings, address_of
+from indexer.elastic.server_settings import ServerSettings, address_of
 from indexer.kibana.saved_objects import saved_objects
 from shimai.errors import ShimaiError
 

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from indexer.elastic.layout import Index, alias
+from indexer.kibana.dashboard_links import dashboard_template
 from indexer.kibana.lens import Panel, lens_attributes
-from indexer.kibana.links import dashboard_template
 
 _LINK = {"id": "url", "params": {"urlTemplate": "{{rawValue}}", "labelTemplate": "打开 Open"}}
 _PERCENT = {"id": "percent", "params": {"pattern": "0%"}}

@@ -1,7 +1,8 @@
 """Deciding, on the owner's thread, which bursts and watched terms are news to the channel."""
 
+import json
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -13,16 +14,18 @@ from msgspec.structs import replace
 
 from indexer.catalog import StoredArticle
 from indexer.querying import instant
-from indexer.sqlite import alert_causes as causes
+from indexer.sqlite import alert_decider as causes
 from indexer.sqlite.alert_ledger import note_match, prune, read_ledger, write_ledger
 from indexer.sqlite.database import transaction
-from indexer.sqlite.entries import CLOCK, read_entry
+from indexer.sqlite.event_store import decode_event
 from indexer.sqlite.membership import resolve
 from indexer.sqlite.outbox import last_sequence
-from indexer.sqlite.watches import read_watches
-from shimai.alerts.bursts import bursting
-from shimai.alerts.pacing import archive_has_had_its_say
-from shimai.alerts.records import Alert, Entry, Kind, Source
+from indexer.sqlite.outbox_decisions import EPOCH
+from indexer.sqlite.state_entries import CLOCK, read_entry, write_entry
+from indexer.sqlite.stored_articles import select_articles
+from indexer.sqlite.watch_store import read_watches
+from shimai.alerts.alert_records import Alert, Entry, Kind, Source
+from shimai.alerts.pacing import archive_has_had_its_say, bursting
 from shimai.events.records import Event
 from shimai.hotspots.heat import DORMANT_AFTER_HOURS
 from shimai.hotspots.present import LIVE_LAG, present
@@ -41,6 +44,10 @@ MOST_ANCHORS = 20
 # One stray article does not make another event the one that was told.
 SHARED_ANCHORS = 2
 MOST_TITLE_CHARACTERS = 300
+
+
+# The epoch and the outbox's sequence number up to which articles have been looked at.
+_POSITION = "alert-position"
 
 
 class Decider:
@@ -166,3 +173,61 @@ def _in_headline(rules: Mapping[str, list[Rule]], article: StoredArticle) -> boo
 
 def _cut(title: str) -> str:
     return title[:MOST_TITLE_CHARACTERS]
+
+
+def last_stored_at(db: sqlite3.Connection) -> datetime | None:
+    row = db.execute("SELECT stored_at FROM articles ORDER BY number DESC LIMIT 1").fetchone()
+    return instant(row[0]) if row else None
+
+
+def is_settled(db: sqlite3.Connection) -> bool:
+    waiting = "SELECT 1 FROM articles WHERE NOT clustered UNION ALL SELECT 1 FROM events WHERE stale LIMIT 1"
+    return db.execute(waiting).fetchone() is None
+
+
+def has_waiting_posts(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM inbox LIMIT 1").fetchone() is not None
+
+
+def events_since(db: sqlite3.Connection, since: datetime) -> list[Event]:
+    rows = db.execute(
+        "SELECT record FROM events WHERE last_at >= ? AND record IS NOT NULL", (since.timestamp(),)
+    )
+    return [decode_event(record) for (record,) in rows]
+
+
+def members_since(db: sqlite3.Connection, event_id: str, since: datetime, most: int) -> list[StoredArticle]:
+    """The latest first, and reports before reprints."""
+    clauses = "WHERE event_id = ? AND moment >= ? ORDER BY copy_of IS NOT NULL, moment DESC, id LIMIT ?"
+    return list(select_articles(db, clauses, (event_id, since.timestamp(), most)))
+
+
+def stories_of(db: sqlite3.Connection, article_ids: Sequence[str]) -> Counter[str]:
+    """How many of the articles each event now holds. One in no event counts under its original's id."""
+    rows = db.execute(
+        "SELECT coalesce(event_id, copy_of, id) FROM articles WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps(article_ids),),
+    )
+    return Counter(story for (story,) in rows)
+
+
+def take_changed_articles(db: sqlite3.Connection, since: datetime) -> Iterator[StoredArticle]:
+    """Those added, corrected or moved since the last call, if dated `since` or later; all, in a new epoch.
+
+    It stops before the first that co-clustering has not seen, so that an event's articles come as one.
+    """
+    epoch = read_entry(db, EPOCH, int) or 0
+    read_in, read_to = read_entry(db, _POSITION, tuple[int, int]) or (epoch, 0)
+    after = read_to if read_in == epoch else 0
+    changed = "FROM changes CROSS JOIN articles ON id = key WHERE +kind = 'article' AND sequence > ?"
+    [(held,)] = db.execute(f"SELECT min(sequence) {changed} AND NOT clustered", (after,))
+    before = held or last_sequence(db) + 1
+    [(last,)] = db.execute(f"SELECT max(sequence) {changed} AND sequence < ?", (after, before))
+    if last is None:
+        return iter(())
+    numbers = db.execute(
+        f"SELECT json_group_array(number) {changed} AND sequence <= ? AND moment >= ?",
+        (after, last, since.timestamp()),
+    ).fetchone()
+    write_entry(db, _POSITION, (epoch, last))
+    return select_articles(db, "WHERE number IN (SELECT value FROM json_each(?))", numbers)

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from indexer.sqlite.entries import delete_entry, read_entries, read_entry, write_entry
-from shimai.alerts.records import Entry
+from indexer.sqlite.state_entries import delete_entry, read_entries, read_entry, write_entry
+from shimai.alerts.alert_records import Entry
 
 _ALERT = "alert:"
 _MATCHED = "alert-matched:"

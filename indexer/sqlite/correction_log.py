@@ -7,9 +7,10 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from indexer.correcting import Listed, Progress, Receipt
+from indexer.correction_checks import Listed, Progress, Receipt
 from indexer.sqlite import membership
-from indexer.sqlite.entries import (
+from indexer.sqlite.membership import LEVELS
+from indexer.sqlite.state_entries import (
     CORRECTION,
     CORRECTIONS,
     PROGRESS,
@@ -19,7 +20,6 @@ from indexer.sqlite.entries import (
     read_entry,
     write_entry,
 )
-from indexer.sqlite.membership import LEVELS
 from shimai.events.corrections import LogLine
 
 _RULES = "correction-rules"

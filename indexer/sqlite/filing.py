@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from indexer.sqlite import membership, reprints
-from indexer.sqlite.articles import load_analyses, store_article
-from indexer.sqlite.entries import CLOCK, read_entry, write_entry
+from indexer.sqlite import membership, reprint_index
+from indexer.sqlite.article_store import load_analyses, store_article
 from indexer.sqlite.identities import identify
-from indexer.sqlite.outlets import credit_copies
+from indexer.sqlite.outlet_credits import credit_copies
+from indexer.sqlite.state_entries import CLOCK, read_entry, write_entry
 from indexer.sqlite.texts import Text, index_texts, load_texts, unindex_texts
 from shimai.analysis import AnalysedArticle, Analysis
 from shimai.events.clock import Clock
@@ -41,18 +41,18 @@ def file_articles(
         filed.outcomes["added" if identity.corrects is None else "corrected"] += 1
         filed.outcomes["undated"] += identity.article.published_at is None
         clock = clock.after(identity.article)
-        copies = [] if identity.corrects is None else reprints.unfile(db, identity.corrects)
+        copies = [] if identity.corrects is None else reprint_index.unfile(db, identity.corrects)
         if identity.corrects is not None and identity.corrects not in unindexed:
             replaced += load_texts(db, [identity.corrects])
         text = store_article(db, item, identity, clock.moment_of(identity.article), outlets)
         unindexed[text.number] = text
         if identity.corrects is None:
-            followed.append(reprints.file_as_reprint_or_report(db, text.number, item.analysis))
+            followed.append(reprint_index.file_as_reprint_or_report(db, text.number, item.analysis))
             filed.added.append(text.number)
         else:
             followed += _file_again(db, text.number, item.analysis, copies)
             filed.changed += [text.number, *copies]
-    reprints.credit_originals(db, followed)
+    reprint_index.credit_originals(db, followed)
     credit_copies(db, outlets, followed)
     if clock.now is not None:
         write_entry(db, CLOCK, clock.now)
@@ -69,6 +69,6 @@ def _file_again(
     """A corrected report stays a report, so its event is never left empty. Reprints are judged again."""
     membership.mark_changed(db, membership.homes_of(db, [number]).values())
     if number not in copies:
-        reprints.index_report(db, number, analysis)
+        reprint_index.index_report(db, number, analysis)
     analysed = zip(copies, load_analyses(db, copies), strict=True)
-    return [reprints.file_as_reprint_or_report(db, *each) for each in analysed]
+    return [reprint_index.file_as_reprint_or_report(db, *each) for each in analysed]

@@ -8,15 +8,15 @@ import msgspec
 from msgspec import Struct
 
 from indexer.decisions import Decision, Kind, version_of
-from indexer.sqlite.articles import encode
+from indexer.sqlite.article_store import encode
 from indexer.sqlite.correction_log import read_progress
 from indexer.sqlite.database import in_slices
-from indexer.sqlite.decisions import EPOCH, decision_on
-from indexer.sqlite.entries import read_entry
-from indexer.sqlite.events import stale_ids
+from indexer.sqlite.event_store import stale_ids
 from indexer.sqlite.levels import EVENTS, STORIES
+from indexer.sqlite.outbox_decisions import EPOCH, decision_on
 from indexer.sqlite.packing import unpack_analysis
 from indexer.sqlite.rejects import undelivered
+from indexer.sqlite.state_entries import read_entry
 from indexer.sqlite.texts import load_article
 from shimai.articles import Reject
 

@@ -6,12 +6,12 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from indexer.sqlite import identities, membership, reprints
+from indexer.sqlite import identities, membership, reprint_index
 from indexer.sqlite.correction_log import forget_moot_corrections, spread_to_reprints
 from indexer.sqlite.database import SLICE, in_slices, transaction
-from indexer.sqlite.entries import delete_entry, read_entries, write_entry
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.outbox import read_cursor, write_cursor
+from indexer.sqlite.state_entries import delete_entry, read_entries, write_entry
 from indexer.sqlite.texts import INDEXES, load_texts, unindex_texts
 
 # The index is merged when its pruned articles are this share of the stored, so each costs the same.
@@ -57,11 +57,11 @@ def remove_articles(db: sqlite3.Connection, numbers: Sequence[int]) -> list[int]
     spread_to_reprints(db, reports)
     for number in numbers:
         identities.forget(db, number)
-        reprints.forget_report(db, number)
+        reprint_index.forget_report(db, number)
     unindex_texts(db, load_texts(db, numbers))
     delete_articles(db, "number IN (SELECT value FROM json_each(?))", json.dumps(numbers))
-    heirs = reprints.adopt_orphans(db, reports)
-    reprints.credit_originals(db, reports)
+    heirs = reprint_index.adopt_orphans(db, reports)
+    reprint_index.credit_originals(db, reports)
     remove_if_empty(db, events, stories)
     return heirs
 

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from indexer.decisions import ArticleStored, EventDescribed, RecordRefused, StoryDescribed
-from indexer.sqlite.articles import store_analysis
-from indexer.sqlite.corrections import finish_corrections
-from indexer.sqlite.events import encode_event
+from indexer.sqlite.article_store import store_analysis
+from indexer.sqlite.correction_steps import finish_corrections
+from indexer.sqlite.event_store import encode_event
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.membership import found_series, mark_changed
 from indexer.sqlite.migrations import format_2
@@ -24,7 +24,7 @@ from indexer.sqlite.outbox import (
 )
 from indexer.sqlite.postings import forget_derived
 from indexer.sqlite.prune import delete_articles
-from indexer.sqlite.reprints import adopt_orphans, credit_originals, reprinted_reports
+from indexer.sqlite.reprint_index import adopt_orphans, credit_originals, reprinted_reports
 from indexer.sqlite.texts import Text, index_afresh, store_text
 from shimai.analysis import Analysis
 from shimai.articles import Article

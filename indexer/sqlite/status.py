@@ -1,11 +1,13 @@
-"""How far the stream has come."""
+"""How far the stream has come, and how its articles are grouped."""
 
 import sqlite3
 import time
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from indexer.catalog import Status
 from indexer.querying import instant
-from indexer.sqlite.entries import CLOCK, LAST_CLUSTERED, read_entry
+from indexer.sqlite.state_entries import CLOCK, LAST_CLUSTERED, read_entry
 from shimai.articles import MISSED, count_missed
 
 
@@ -28,3 +30,24 @@ def read_status(db: sqlite3.Connection) -> Status:
         waiting=db.execute("SELECT count(*) FROM inbox").fetchone()[0],
         missed=count_missed(source for (source,) in gaps),
     )
+
+
+class Census(NamedTuple):
+    """Of those that hold articles. A pruned event is only a record."""
+
+    events: int
+    stories: int
+
+
+def count_groups(db: sqlite3.Connection) -> Census:
+    query = "SELECT count(DISTINCT event_id), count(DISTINCT story_id) FROM articles"
+    return Census(*db.execute(query).fetchone())
+
+
+def homes(db: sqlite3.Connection) -> dict[int, str | None]:
+    """Each article's event, by its number."""
+    return dict(db.execute("SELECT number, event_id FROM articles"))
+
+
+def count_moved(db: sqlite3.Connection, earlier: Mapping[int, str | None]) -> int:
+    return sum(earlier.get(number, home) != home for number, home in homes(db).items())

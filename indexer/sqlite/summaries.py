@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from indexer.dictionary_digest import search_segmenter
-from indexer.sqlite.articles import load_analyses
+from indexer.sqlite.article_store import load_analyses
 from indexer.sqlite.database import open_database
-from indexer.sqlite.events import load_members
+from indexer.sqlite.event_store import load_members
 from indexer.sqlite.levels import STORIES, Level
 from indexer.sqlite.postings import load_frequencies
 from indexer.sqlite.searcher import SqliteSearcher

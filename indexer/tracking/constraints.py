@@ -10,11 +10,11 @@ import numpy as np
 
 from indexer.sqlite import membership
 from indexer.sqlite.correction_log import Rules
-from indexer.sqlite.corrections import DETACHED
+from indexer.sqlite.correction_steps import DETACHED
 from indexer.sqlite.levels import STORIES
-from indexer.sqlite.reports import Homes
+from indexer.sqlite.report_store import Homes
 from shimai.events.columns import Indices
-from shimai.events.linking import Pairs
+from shimai.events.linkage import Pairs
 from shimai.events.regrouping import LevelName, Regrouped, Regrouping
 
 

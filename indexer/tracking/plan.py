@@ -15,11 +15,11 @@ from indexer.sqlite import membership
 from indexer.sqlite.correction_log import read_rules
 from indexer.sqlite.levels import EVENTS, STORIES, Level
 from indexer.sqlite.postings import load_postings, save_postings
-from indexer.sqlite.reports import Homes, latest_reports, load_homes, load_reports
+from indexer.sqlite.report_store import Homes, latest_reports, load_homes, load_reports
 from indexer.tracking.constraints import CorrectedRegrouping
 from shimai.events.columns import Indices
 from shimai.events.frequencies import Frequencies
-from shimai.events.linking import SAMPLE
+from shimai.events.linkage import SAMPLE
 from shimai.events.matrices import from_values, heaviest, select
 from shimai.events.neighbours import Lookup
 from shimai.events.records import Account

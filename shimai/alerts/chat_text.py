@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Literal
 from urllib.parse import quote
 
-from shimai.alerts.records import Alert, Digest
+from shimai.alerts.alert_records import Alert, Digest
 from shimai.china_time import shown_time
 from shimai.text.normalise import without_invisibles
 

@@ -1,4 +1,4 @@
-"""How often the channel may be written to, and which alerts go in the next message."""
+"""Which events are worth an interruption, how often the channel may be written to, and what goes together."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
@@ -6,8 +6,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from shimai.alerts.records import Entry
+from shimai.alerts.alert_records import Entry
 from shimai.alerts.services import Refusal
+from shimai.events.records import Event
+from shimai.hotspots.board import rank
+from shimai.hotspots.heat import DAY_HOURS, hours_since_epoch
+from shimai.hotspots.history import volume
+
+# A new event gets there with two outlets' reports; a running one needs four times its usual day.
+LEAST_BURST = 4
+# On a large stream hundreds of events pass any fixed count each day; few of them reach the top of the board.
+LEADING_PLACES = 10
+
 
 # Far below the chat services' limit of 20 a minute. Past it, alerts gather into the next message.
 MOST_MESSAGES = 10
@@ -19,6 +29,15 @@ FIRST_RETRY_SECONDS = 1
 LONGEST_RETRY_SECONDS = 300
 # An alert is no use any later than this.
 GIVE_UP_AFTER = timedelta(days=1)
+
+
+def bursting(events: Iterable[Event], now: datetime, least_articles: int) -> list[tuple[Event, int]]:
+    """Hottest first, each with the number of its articles in the last day."""
+    hour = int(hours_since_epoch(now))
+    last_day = range(hour + 1 - DAY_HOURS, hour + 1)
+    leading = rank((event for event in events if not event.series), now)[:LEADING_PLACES]
+    counted = ((e.event, sum(volume([e.event], last_day))) for e in leading if e.heat.burst >= LEAST_BURST)
+    return [(event, articles) for event, articles in counted if articles >= least_articles]
 
 
 def seconds_until_free(ledger: Iterable[Entry], wall: datetime) -> float:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from shimai.alerts.records import Alert
+from shimai.alerts.alert_records import Alert
 
 Service = Literal["json", "feishu", "dingtalk", "wecom"]
 

@@ -51,7 +51,10 @@ def _left_singular_vectors(matrix: sparse.csr_array, k: int) -> Floats:
 
 
 def _kmeans(points: Floats) -> Floats:
-    """Spherical k-means from the most nearly orthogonal points, so there is nothing random to restart."""
+    """Spherical k-means from the most nearly orthogonal points, so there is nothing random to restart.
+
+    Importing scikit-learn's costs over 5% of a small run (`benchmarks.libraries`).
+    """
     k = points.shape[1]
     centres = points[linalg.qr(points.T, mode="r", pivoting=True, check_finite=False)[1][:k]]
     for _ in range(KMEANS_STEPS):

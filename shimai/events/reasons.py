@@ -7,7 +7,7 @@ import numpy as np
 
 from shimai.analysis import Analysis
 from shimai.events.columns import Indices, columns_of
-from shimai.events.linking import Samples
+from shimai.events.linkage import Samples
 from shimai.events.matrices import compact, heaviest
 from shimai.events.neighbours import features_in
 from shimai.events.regrouping import Regrouping

@@ -12,11 +12,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from shimai.events.biclusters import Biclusters, cocluster
-from shimai.events.chances import Chances
 from shimai.events.clock import DAY_SECONDS
 from shimai.events.columns import Indices
-from shimai.events.evidence import Evidence
-from shimai.events.linking import Linker, Pairs
+from shimai.events.evidence import Chances, Evidence
+from shimai.events.linkage import Linker, Pairs
 from shimai.events.matrices import row_numbers
 from shimai.events.neighbours import features_in
 from shimai.events.records import Group

@@ -62,7 +62,7 @@ def widest_eigengap(values: Floats) -> int:
 def kmeans(points: Floats, count: int) -> Ints:
     """Lloyd's algorithm. The first centre is row 0, and each next one the row farthest from those so far.
 
-    Most articles need it for 16 points. scikit-learn's would take over a second to import, in every process.
+    Importing scikit-learn's costs each process over 5% of a small run (`benchmarks.libraries`).
     """
     between, seeds = squared_distances(points).round(TIE_DIGITS), [0]
     while len(seeds) < count:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from shimai.kgrank.chinese.score import parts_of, shipped_network
 from shimai.kgrank.ranker import KGRank, Trace
-from shimai.kgrank.selection import Selected
+from shimai.kgrank.top_phrases import Selected
 from shimai.text.document import Document
 
 

@@ -11,17 +11,16 @@ import numpy as np
 from shimai.analysis import Keyphrase
 from shimai.errors import ShimaiError
 from shimai.kgrank.chinese import score as fitted
-from shimai.kgrank.chinese.evidence import evidence_on
-from shimai.kgrank.english import english_score
+from shimai.kgrank.chinese.phrase_evidence import evidence_on
 from shimai.kgrank.keyterm_graph import document_graph
+from shimai.kgrank.keyterm_vectors import TermVectors
 from shimai.kgrank.keyterms import Floats, Keyterms, select_keyterms
 from shimai.kgrank.pagerank import personalised_pagerank
 from shimai.kgrank.phrases import Phrases, candidate_phrases
 from shimai.kgrank.relating import Relater, Semantics
-from shimai.kgrank.scoring import ScoreParts, paper_score
-from shimai.kgrank.selection import Selected, distinct, in_order
+from shimai.kgrank.scoring import ScoreParts, english_score, paper_score
 from shimai.kgrank.settings import DEFAULT, Settings
-from shimai.kgrank.vectors import TermVectors
+from shimai.kgrank.top_phrases import Selected, distinct, in_order
 from shimai.knowledge.loading import Knowledge
 from shimai.networks import Matrix
 from shimai.text.batches import batches

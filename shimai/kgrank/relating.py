@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shimai.kgrank.clusters import MOST_CLUSTERED, cluster_keyterms
-from shimai.kgrank.keyterm_graph import Relation, cluster_relations, prune
+from shimai.kgrank.keyterm_graph import PathFinder, Relation, cluster_relations, prune
+from shimai.kgrank.keyterm_vectors import TermVectors
 from shimai.kgrank.keyterms import Floats, Keyterms
 from shimai.kgrank.linking import Anchor, Idf, Linker
-from shimai.kgrank.paths import PathFinder
 from shimai.kgrank.settings import Settings
-from shimai.kgrank.vectors import TermVectors
 from shimai.knowledge.graph import KnowledgeGraph
 from shimai.text.memo import Memo
 

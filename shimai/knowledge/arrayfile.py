@@ -1,6 +1,7 @@
 """Named arrays in one file, which any number of processes map into memory.
 
 The layout is a magic word, the arrays (each aligned), a JSON table of contents, and that table's length.
+numpy's npz cannot be mapped: reading word vectors from it costs over 5% of a run (`benchmarks.libraries`).
 """
 
 import math

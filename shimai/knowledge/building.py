@@ -2,16 +2,14 @@
 
 import re
 import sqlite3
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from pathlib import Path
 
 from shimai.errors import ShimaiError
 from shimai.knowledge.compiling import compile_graph
 from shimai.knowledge.forms import spelling, stemmed_form, surface_form
-from shimai.knowledge.graph import KINDS, KnowledgeGraph
+from shimai.knowledge.graph import KINDS
 from shimai.knowledge.identifiers import canonical_identifier, implied_label
 from shimai.knowledge.keys import key_of
 from shimai.text.document import EntityKind
@@ -164,20 +162,3 @@ class GraphBuilder:
         while self._pending:
             table, rows = self._pending.popitem()
             self._database.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
-
-
-def small_graph(
-    triples: Iterable[tuple[str, str, str]] = (),
-    anchors: Iterable[tuple[str, str, int]] = (),
-    abstracts: Mapping[str, str] | None = None,
-) -> KnowledgeGraph:
-    """A graph from (subject, predicate, object) and (text, entity, links); with neither, an empty one."""
-    with tempfile.TemporaryDirectory() as scratch, closing(GraphBuilder(Path(scratch))) as builder:
-        for triple in triples:
-            builder.relate(*triple)
-        for text, entity, count in anchors:
-            builder.anchor(entity, text, count)
-        for entity, text in (abstracts or {}).items():
-            builder.describe(entity, text)
-        builder.write(Path(scratch, "graph.bin"))
-        return KnowledgeGraph.open(Path(scratch, "graph.bin"))

@@ -14,10 +14,15 @@ from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from shimai.knowledge.building import GraphBuilder
 from shimai.knowledge.builtin import BUILTIN_SOURCE, add_builtin, join_builtin
-from shimai.knowledge.compression import OPENERS, READ_ERRORS, open_compressed, uncompressed_name
-from shimai.knowledge.formats.lines import CutShort, LineError
-from shimai.knowledge.formats.rdf import read_ntriples, read_turtle
-from shimai.knowledge.formats.tsv import read_tsv
+from shimai.knowledge.formats.lines import (
+    OPENERS,
+    READ_ERRORS,
+    CutShort,
+    LineError,
+    open_compressed,
+    uncompressed_name,
+)
+from shimai.knowledge.formats.triples import read_ntriples, read_tsv, read_turtle
 from shimai.knowledge.formats.wikidata import read_wikidata
 from shimai.knowledge.formats.wikipedia import read_wikipedia
 

@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from shimai.folder import DataFolder
 from shimai.knowledge.loading import load_knowledge
 from shimai.knowledge.snapshots import Snapshot, latest_snapshot, save_snapshot
 from shimai.knowledge.statements import FactGatherer
-from shimai.knowledge.training import train_vectors
-from shimai.knowledge.vectors import vectors_path
+from shimai.knowledge.vectors import WordVectors, vectors_path
 from shimai.text.document import Document, Language
 
 # Reading the sample is half the cost of a snapshot.
@@ -26,6 +26,15 @@ FIRST_SNAPSHOT_WITH_VECTORS = 2
 # The cap on training, and on one long article's part in it.
 TRAINING_TERMS = 150_000
 TRAINING_TERMS_EACH = 400
+
+
+DIMENSIONS = 32
+MIN_COUNT = 3
+
+# The sample is small: at gensim's usual rate of 0.025 its vectors hardly leave their random start.
+LEARNING_RATE = 0.1
+WINDOW = 15  # wide, because keyterms are clustered by topic and not by grammar
+EPOCHS = 4
 
 
 def snapshots_due(article_count: int) -> int:
@@ -69,3 +78,23 @@ def learn_snapshot(folder: DataFolder, number: int, texts: Sequence[tuple[str, s
     reader = knowledge.reader(folder.dictionary)
     vectors = number >= FIRST_SNAPSHOT_WITH_VECTORS and not vectors_path(folder).exists()
     save_snapshot(folder, number, learn(reader.read_all(texts), vectors=vectors, earlier=knowledge.snapshot))
+
+
+def train_vectors(texts: Sequence[list[str]]) -> WordVectors | None:
+    """Seeded and on one thread, so the same texts give the same vectors. None if no term recurs."""
+    if max(Counter(chain.from_iterable(texts)).values(), default=0) < MIN_COUNT:
+        return None
+    from gensim.models import Word2Vec
+
+    vectors = Word2Vec(
+        texts,
+        vector_size=DIMENSIONS,
+        min_count=MIN_COUNT,
+        alpha=LEARNING_RATE,
+        window=WINDOW,
+        epochs=EPOCHS,
+        workers=1,
+        seed=1,
+    ).wv
+    # Without their common direction, unrelated terms have a cosine near 0.
+    return WordVectors.of(vectors.index_to_key, vectors.vectors - vectors.vectors.mean(axis=0))

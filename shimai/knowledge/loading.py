@@ -1,6 +1,6 @@
 """All that analysis knows beyond the article in hand."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 from shimai.folder import DataFolder
 from shimai.knowledge.aliases import Aliases
 from shimai.knowledge.builtin import builtin_graph
-from shimai.knowledge.graph import KnowledgeGraph
-from shimai.knowledge.keys import keys_of
-from shimai.knowledge.names import known_names
+from shimai.knowledge.graph import KINDS, KnowledgeGraph
+from shimai.knowledge.keys import KeyIndex, keys_of
 from shimai.knowledge.prior import prior_idf
 from shimai.knowledge.snapshots import Snapshot, latest_snapshot, open_snapshot
 from shimai.knowledge.vectors import WordVectors, user_vectors
-from shimai.text.document import EntityKind
+from shimai.text.document import EntityKind, ManyNames
 
 if TYPE_CHECKING:
     from shimai.text.reader import TextReader
+
 
 # The stream's own IDF counts for as much as the prior once it has this many documents.
 PRIOR_DOCUMENTS = 200
@@ -67,3 +67,28 @@ def load_knowledge(folder: DataFolder | None, snapshot: int | None = None) -> Kn
     number = latest_snapshot(folder) if snapshot is None else snapshot
     graph = KnowledgeGraph.open(folder.graph) if folder.graph.exists() else builtin_graph()
     return Knowledge(graph, open_snapshot(folder, number) if number else None, user_vectors(folder))
+
+
+def known_names(learned: Mapping[str, EntityKind], graph: KnowledgeGraph) -> Mapping[str, EntityKind]:
+    return Names(learned, graph) if len(graph.arrays["name_keys"]) else learned
+
+
+class Names(ManyNames):
+    """Learned names, and imported labels of known kind. The labels stay in the mapped file."""
+
+    def __init__(self, learned: Mapping[str, EntityKind], graph: KnowledgeGraph) -> None:
+        self._arrays = graph.arrays
+        self._imported = KeyIndex(graph.arrays["name_keys"])
+        self.learned = {name: kind for name, kind in learned.items() if self._imported.row(name) < 0}
+
+    def __getitem__(self, name: str) -> EntityKind:
+        row = self._imported.row(name)
+        kind = KINDS[int(self._arrays["name_kinds"][row])] if row >= 0 else None
+        return kind or self.learned[name]
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self.learned
+        yield from self._arrays["name_lines"].tobytes().decode().split("\n")[:-1]
+
+    def __len__(self) -> int:
+        return len(self.learned) + len(self._imported)

@@ -2,16 +2,15 @@
 
 import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TypeVar
 
 from shimai.knowledge.graph import StatedFacts, Statement
 from shimai.knowledge.prior import prior_idf
 from shimai.knowledge.short_forms import ShortForms
-from shimai.knowledge.stock_sentences import StockSentences
 from shimai.text.document import Document, EntityKind, Mention
 from shimai.text.gazetteer import gazetteer
 
@@ -33,6 +32,11 @@ _INITIALS = re.compile("[A-Z]{3,8}")
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+
+# They stand among so many sentences at either end of the body, and have at least so many tokens.
+AT_EACH_END, FEWEST_TOKENS = 2, 6
+FEWEST_HEADLINES = 4
 
 
 class FactGatherer:
@@ -148,3 +152,29 @@ def _abbreviated(document: Document, end: int, short: str, mentions: Mapping[int
 
 def _joined(document: Document, start: int, end: int) -> str:
     return (" " if document.language == "en" else "").join(document.words[start:end])
+
+
+class StockSentences:
+    def __init__(self) -> None:
+        self._headlines: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
+        self._on_topic: set[str] = set()
+
+    def read(self, document: Document) -> None:
+        (_, title_end), *body = pairwise([*document.sentence_starts, len(document.words)])
+        headline = frozenset(filter(None, document.terms[:title_end]))
+        for start, end in {*body[:AT_EACH_END], *body[-AT_EACH_END:]} if document.language == "zh" else ():
+            if headline and end - start >= FEWEST_TOKENS:
+                sentence = "".join(document.words[start:end])
+                self._headlines[sentence].add(headline)
+                if len(headline.intersection(document.terms[start:end])) > 1:
+                    self._on_topic.add(sentence)
+
+    def agreed(self) -> list[str]:
+        """Reports of one matter share their background too, but then their headlines share a term."""
+        return sorted(
+            sentence
+            for sentence, headlines in self._headlines.items()
+            if len(headlines) >= FEWEST_HEADLINES and sentence not in self._on_topic
+            if 2 * max(Counter([term for headline in headlines for term in headline]).values())
+            <= len(headlines)
+        )

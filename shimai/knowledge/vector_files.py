@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from shimai.knowledge.arrayfile import write_arrays
-from shimai.knowledge.compression import READ_ERRORS, open_compressed, uncompressed_name
+from shimai.knowledge.formats.lines import READ_ERRORS, open_compressed, uncompressed_name
 from shimai.knowledge.forms import spelling, stemmed_form
 from shimai.knowledge.vectors import VECTORS_FORMAT, WordVectors, index_arrays, unit_rows, vectors_path
 from shimai.text.normalise import without_invisibles

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, partial
 
 from shimai.analysis import Analysis
-from shimai.suggest.vocabulary import term_of
+from shimai.suggest.event_terms import term_of
 from shimai.text.normalise import Spelling, simplify
 from shimai.text.reader import TextReader
 

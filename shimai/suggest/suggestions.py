@@ -9,13 +9,11 @@ import numpy as np
 from shimai.analysis import Keyphrase
 from shimai.events.columns import Floats
 from shimai.events.records import Query
-from shimai.suggest.keyphrases import keyphrases_of
-from shimai.suggest.phrases import candidate_phrases
+from shimai.suggest.event_phrases import candidate_phrases, keyphrases_of
+from shimai.suggest.event_terms import Rarity, Vocabulary, vocabulary_of
 from shimai.suggest.queries import MOST_PHRASES, best_combinations, measured
 from shimai.suggest.sample import Sample
-from shimai.suggest.searcher import Searcher
-from shimai.suggest.trial import Trial, look_alikes_in, run_trial
-from shimai.suggest.vocabulary import Rarity, Vocabulary, vocabulary_of
+from shimai.suggest.trial import Searcher, Trial, look_alikes_in, run_trial
 
 QUERIES = 3
 # With more terms to choose from, the search fits the reports it is shown, and finds unseen ones no better.

@@ -2,21 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shimai.events.columns import Floats, Indices
+from shimai.suggest.event_phrases import Phrase
 from shimai.suggest.lots import HELD_OUT, holding_lots
-from shimai.suggest.phrases import Phrase
 from shimai.suggest.sample import Sample, numbers_of
-from shimai.suggest.searcher import Searcher
 
 # An event is a look-alike when its best reports score this share of what our own typically do.
 LIKENESS = 0.35
 LOOK_ALIKES = 5
 RIVALS_TRACED = 60
+
+
+class Searcher(Protocol):
+    """A query is a ranked OR, so its score is the sum of its terms' scores. Articles go by number."""
+
+    def terms(self, phrase: str) -> frozenset[str]:
+        """What the index looks up for the phrase."""
+
+    def word_count(self, phrase: str) -> int: ...
+
+    def rivals(self, weights: Mapping[str, float], own: Indices, lot_limit: float, limit: int) -> Indices:
+        """The reports that best match the weighted terms, except `own` and any with a higher lot."""
+
+    def scores(self, terms: Sequence[str], numbers: Indices) -> Floats:
+        """BM25, of shape (terms, numbers)."""
+
+    def events_of(self, numbers: Indices) -> list[str | None]: ...
 
 
 class Scores(NamedTuple):

@@ -44,9 +44,9 @@ def either(value: str | None, is_none: bool, choices: str) -> str | None:
 
 
 def correct(data: Path, correction: Correction, as_json: bool) -> None:
-    from agents.inbox import submit
-    from indexer.correcting import find_line, outcome_of
-    from indexer.sqlite.catalog import SqliteCatalog
+    from agents.submitting import submit
+    from indexer.correction_checks import find_line, outcome_of
+    from indexer.sqlite.folder_catalog import SqliteCatalog
 
     folder, correction = DataFolder(data), with_id(correction)
     outcome = outcome_of(correction.id, None, applied=False)

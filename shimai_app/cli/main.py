@@ -42,7 +42,7 @@ def explain(error: Exception) -> str | None:
 def main() -> None:
     tune_memory()
     one_blas_thread()
-    from shimai_app.cli.app import build_app
+    from shimai_app.cli.command_group import build_app
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         # The locale may lack a headline's characters: even GBK has no emoji. JSON and CSV are always UTF-8.

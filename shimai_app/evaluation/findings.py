@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 
 from shimai.evaluation.agreement import LARGEST_READ, SIZEABLE, Mistake, Part
 from shimai.evaluation.labelled import Level
-from shimai_app.evaluation.events import LevelScores
+from shimai_app.evaluation.event_experiment import LevelScores
 
 Cell = str | int | float | None
 

@@ -9,11 +9,11 @@ from msgspec import Struct
 from agents.owner import Owner
 from indexer.sqlite.database import transaction
 from indexer.sqlite.membership import all_numbers
-from indexer.sqlite.reports import load_reports
+from indexer.sqlite.report_store import load_reports
 from shimai.analyse import Analyser
 from shimai.evaluation.agreement import BCubed, coherent_share, feed_b_cubed
-from shimai.evaluation.fitting import Feed
 from shimai.evaluation.labelled import Labelled, Level, truth_at
+from shimai.evaluation.weight_fitting import Feed
 from shimai.events.weights import Weights
 from shimai.folder import DataFolder
 from shimai.networks import encoded

@@ -8,10 +8,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from shimai.evaluation.agreement import COHERENT_SHARE
 from shimai.evaluation.picture import SHADES, Picture
 from shimai.evaluation.retrieval import QUERIES_PER_EVENT, TOP
-from shimai_app.evaluation.events import LevelScores, by_level
+from shimai_app.evaluation.event_experiment import LevelScores, by_level
 from shimai_app.evaluation.findings import figures_of, mistakes_of, written
-from shimai_app.evaluation.retrieval import Comparison
-from shimai_app.evaluation.rows import Row, by_name
+from shimai_app.evaluation.result_rows import Row, by_name
+from shimai_app.evaluation.retrieval_experiment import Comparison
 
 
 def levels_report(results: Sequence[LevelScores], files: Sequence[str]) -> str:

@@ -1,17 +1,21 @@
-"""The real pipeline, run into a folder that is thrown away."""
+"""The real pipeline, run into a folder that is thrown away; and its reading, for the baselines."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agents.ingest import ingest
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.dictionary_digest import search_segmenter
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.articles import RawRecord
+from shimai.evaluation.corpus import Text, read_text
 from shimai.evaluation.groups import Group
 from shimai.evaluation.labelled import Labelled, Level
+from shimai.evaluation.true_titles import event_titles
 from shimai.folder import DataFolder
+from shimai.knowledge.loading import load_knowledge
 from shimai_app.cli.ingestion import Bar
 from shimai_app.cli.refusals import print_reject
 
@@ -54,3 +58,23 @@ def groups_in(folder: DataFolder, level: Level) -> list[Group]:
         ]
     found.sort(key=lambda pair: (pair[0].first_at, pair[0].id))
     return [Group(its.id, its.title, members, its.queries, its.merged_ids) for its, members in found]
+
+
+class Reading:
+    """Make it before the pipeline has run in `folder`, so that it has learned nothing."""
+
+    def __init__(self, folder: DataFolder) -> None:
+        self._reader = load_knowledge(folder).reader(folder.dictionary, searchable=True)
+        self.segmenter = search_segmenter(folder)
+
+    def texts(self, articles: Sequence[Labelled]) -> list[Text]:
+        return [read_text(each.article, self._reader) for each in articles]
+
+    def titles(self, texts: Sequence[Text], truth: Mapping[str, str]) -> dict[str, str]:
+        return event_titles(texts, truth, self.segmenter.terms)
+
+    def search_terms(self, articles: Sequence[Labelled]) -> dict[str, list[str]]:
+        return {
+            each.article.id: self._reader.read(each.article.title, each.article.content).search_text.split()
+            for each in articles
+        }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote as percent_encoded
 
-from indexer.briefing.records import Briefing, BriefingItem, Quote
+from indexer.briefing.briefing_records import Briefing, BriefingItem, Quote
 from shimai.links import web_link
 from shimai.text.normalise import without_invisibles
 

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from indexer.briefing.records import Briefing
+from indexer.briefing.briefing_records import Briefing
 from shimai.links import web_link
 
 _TEMPLATES = Environment(

@@ -15,7 +15,7 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
-from indexer.briefing.records import Briefing, BriefingItem, Quote
+from indexer.briefing.briefing_records import Briefing, BriefingItem, Quote
 from shimai.links import web_link
 from shimai.text.normalise import without_invisibles
 

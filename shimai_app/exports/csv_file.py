@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from shimai_app.exports.cells import Cell, Table, for_excel, reads_as_formula
+from shimai_app.exports.table_cells import Cell, Table, for_excel, reads_as_formula
 
 CHUNK_CHARACTERS = 32_000
 # Without it, Excel on Chinese Windows reads the file as GBK.

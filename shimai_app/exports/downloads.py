@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from indexer.briefing.records import Briefing
+from indexer.briefing.briefing_records import Briefing
 from indexer.catalog import Catalog
 from indexer.querying import known_event
 from indexer.selection import Selection
 from shimai.china_time import CHINA
 from shimai.hotspots.board import Filter
-from shimai_app.exports.cells import Table
 from shimai_app.exports.csv_file import csv_chunks
-from shimai_app.exports.tables import table_of_articles, table_of_events
-from shimai_app.exports.wording import Language
+from shimai_app.exports.export_tables import Language, table_of_articles, table_of_events
+from shimai_app.exports.table_cells import Table
 
 __all__ = [
     "BriefingFormat",

@@ -12,7 +12,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import get_column_letter
 
-from shimai_app.exports.cells import Cell, Table, for_excel, reads_as_formula
+from shimai_app.exports.table_cells import Cell, Table, for_excel, reads_as_formula
 
 ROWS_A_SHEET = 2**20 - 1  # Excel's limit, less the headings
 CHUNK_BYTES = 2**16

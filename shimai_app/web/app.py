@@ -14,16 +14,16 @@ from fastapi.staticfiles import StaticFiles
 from indexer.selection import EVERYTHING
 from shimai.errors import ConflictError, NotFoundError, RequestError, ShimaiError
 from shimai_app.web.api import (
-    articles,
-    board,
-    briefings,
-    corrections,
-    downloads,
-    events,
-    search,
-    status,
-    stories,
-    watches,
+    article_routes,
+    board_routes,
+    briefing_routes,
+    correction_routes,
+    download_routes,
+    event_routes,
+    search_routes,
+    status_routes,
+    story_routes,
+    watch_routes,
 )
 from shimai_app.web.api.routing import Backend, component_schemas
 from shimai_app.web.guard import Guard
@@ -62,16 +62,16 @@ def create_app(backend: Backend, token: str | None = None) -> FastAPI:
     threading.Thread(target=_warm_up, args=(backend,), daemon=True).start()
     app.state.backend = backend
     for resource in (
-        board,
-        events,
-        stories,
-        search,
-        articles,
-        watches,
-        corrections,
-        downloads,
-        briefings,
-        status,
+        board_routes,
+        event_routes,
+        story_routes,
+        search_routes,
+        article_routes,
+        watch_routes,
+        correction_routes,
+        download_routes,
+        briefing_routes,
+        status_routes,
     ):
         app.include_router(resource.router, prefix="/api")
     for path in PAGES:

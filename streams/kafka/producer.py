@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kafka import KafkaProducer
 
-from streams.kafka.settings import KafkaSettings
+from streams.kafka.broker_settings import KafkaSettings
 from streams.kafka.topics import explained
 
 BATCH_BYTES = 256 * 1024

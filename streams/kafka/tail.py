@@ -5,7 +5,7 @@ from typing import Any
 
 from kafka import KafkaConsumer, TopicPartition
 
-from streams.kafka.settings import KafkaSettings
+from streams.kafka.broker_settings import KafkaSettings
 from streams.kafka.topics import explained
 
 # Short, as any other request on the connection waits behind an empty fetch.

@@ -10,7 +10,7 @@ from kafka.admin import ConfigResource
 from kafka.errors import KafkaConnectionError, KafkaError, TopicAlreadyExistsError
 
 from shimai.errors import ShimaiError, UnavailableError
-from streams.kafka.settings import ENV_PREFIX, KafkaSettings
+from streams.kafka.broker_settings import ENV_PREFIX, KafkaSettings
 
 log = logging.getLogger("shimai.worker")
 

@@ -3,10 +3,10 @@
 from contextlib import closing
 
 from agents.pool import complete
-from indexer.correcting import find_line, lines_of, listed
+from indexer.correction_checks import find_line, lines_of, listed
 from indexer.sqlite import outbox
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import transaction
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.restore import restore
 from shimai.events.corrections import Undo, with_id
 from tests.agents.news_stream import Stream

@@ -8,9 +8,9 @@ import pytest
 
 from agents.describing import Describer
 from agents.pool import advance
-from indexer.sqlite.articles import store_article
+from indexer.sqlite.article_store import store_article
 from indexer.sqlite.database import open_database, transaction
-from indexer.sqlite.events import load_record
+from indexer.sqlite.event_store import load_record
 from indexer.sqlite.identities import identify
 from indexer.sqlite.texts import index_texts
 from shimai.analyse import Analyser

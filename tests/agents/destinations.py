@@ -20,17 +20,17 @@ from agents import webhook_sink
 from agents.kafka.decision_log import decode_record
 from agents.kafka.lease import Lease
 from agents.owner import Owner
+from agents.owner_settings import read_alert_settings
 from agents.search_sink import SearchSink
-from agents.settings import read_alert_settings
 from indexer.decisions import ArticleStored
 from indexer.elastic.layout import alias, prepare
 from indexer.sqlite.alert_ledger import read_ledger, write_ledger
 from indexer.sqlite.database import transaction
-from shimai.alerts.records import Entry
+from shimai.alerts.alert_records import Entry
 from shimai.errors import UnavailableError
 from shimai.folder import DataFolder
+from streams.kafka.broker_settings import read_kafka_settings
 from streams.kafka.producer import Producer
-from streams.kafka.settings import read_kafka_settings
 from tests.indexer.newsroom import Newsroom, Served
 from tests.servers.kafka import Broker
 from tests.servers.stub import stub_server

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from shimai_app.cli.commands.demo import SAMPLE
+from shimai_app.cli.commands.server_commands import SAMPLE
 
 COMMAND = str(Path(sys.executable).with_name("shimai"))
 SAMPLE_LINES = SAMPLE.read_bytes().splitlines()

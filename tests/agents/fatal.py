@@ -3,7 +3,7 @@
 import os
 import signal
 
-from agents.analyse import analyse_batch
+from agents.analyse_agent import analyse_batch
 
 MARK = b"fatal to analyse"
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import pytest
 
 from agents.background import agents_in_background
-from agents.inbox import open_inbox, submit
 from agents.owner import Owner
-from indexer.sqlite.catalog import SqliteCatalog
+from agents.submitting import open_inbox, submit
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.outbox import write_publication
 from shimai.articles import RawRecord
 from shimai.errors import ShimaiError

@@ -9,9 +9,9 @@ from contextlib import closing
 import pytest
 
 from agents.owner import Owner
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import connect
-from indexer.sqlite.inbox import SqliteInbox
+from indexer.sqlite.folder_catalog import SqliteCatalog
+from indexer.sqlite.inbox_table import SqliteInbox
 from indexer.sqlite.outbox import write_publication
 from shimai.articles import Reject
 from shimai.errors import FolderInUseError

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from agents.pool import complete
-from indexer.correcting import is_shown
+from indexer.correction_checks import is_shown
 from indexer.sqlite import membership
 from shimai.commands import Prune, Regroup
 from shimai.errors import ConflictError, NotFoundError, RequestError

@@ -12,10 +12,9 @@ from msgspec.structs import replace
 from agents.pool import advance
 from indexer.sqlite import membership
 from indexer.sqlite.completions import complete
-from indexer.sqlite.events import described_ids, load_members, load_record, stale_ids, write_record
+from indexer.sqlite.event_store import described_ids, load_members, load_record, stale_ids, write_record
 from indexer.sqlite.prune import delete_articles
-from indexer.sqlite.records import rebuild_relations
-from indexer.sqlite.relations import set_outdated
+from indexer.sqlite.record_writer import rebuild_relations, set_outdated
 from shimai.suggest.sample import MOST_SAMPLED, draw
 from tests.agents.desk import FIRE, QUAKE, START, Desk, desk_fixture, story
 

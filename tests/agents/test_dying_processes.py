@@ -10,10 +10,10 @@ import pytest
 
 from agents.background import keep_owning
 from agents.flow import until_one_ends
-from agents.inbox import open_inbox
 from agents.ingest import ingest
 from agents.pool import Pool
-from indexer.sqlite.catalog import SqliteCatalog
+from agents.submitting import open_inbox
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.articles import RawRecord
 from shimai.folder import DataFolder
 from tests.agents.driving import PATIENCE, SAMPLE_LINES, eventually
@@ -38,7 +38,7 @@ def test_a_job_that_runs_out_of_items_fails_and_does_not_hang():
 
 
 def test_a_record_that_kills_its_process_is_refused_and_a_live_owner_goes_on(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr("agents.analyse.analyse_batch", analyse_or_die)
+    monkeypatch.setattr("agents.analyse_agent.analyse_batch", analyse_or_die)
     folder, fatal = DataFolder(tmp_path), json.dumps({"content": MARK.decode()}).encode()
     with closing(open_inbox(folder)) as inbox:
         inbox.post(records_of([*SAMPLE_LINES[:5], fatal, *SAMPLE_LINES[5:]]))
@@ -52,7 +52,7 @@ def test_a_record_that_kills_its_process_is_refused_and_a_live_owner_goes_on(tmp
 
 
 def test_no_record_is_blamed_when_every_process_dies(tmp_path, monkeypatch):
-    monkeypatch.setattr("agents.analyse.analyse_batch", die)
+    monkeypatch.setattr("agents.analyse_agent.analyse_batch", die)
     with pytest.raises(BrokenProcessPool):
         ingest(DataFolder(tmp_path), records_of(SAMPLE_LINES[:2]))
     with closing(SqliteCatalog(DataFolder(tmp_path))) as catalog:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.china_time import CHINA
 from shimai.commands import Regroup
 from shimai.events.corrections import Detach

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.outbox import last_sequence
 from shimai.articles import derived_id
 from tests.agents.news_stream import Stream, news

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from agents.owner import Owner
 from indexer.opening import open_catalog
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import transaction
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.outbox import TRIMMED, last_sequence, read_cursor
 from indexer.sqlite.postings import forget_derived
 from indexer.sqlite.prune import delete_articles

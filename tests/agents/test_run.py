@@ -16,7 +16,7 @@ import pytest
 from agents.ingest import ingest
 from agents.owner import Owner
 from agents.pool import Pool, advance
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.outbox import write_publication
 from indexer.sqlite.status import read_status
 from shimai.errors import ShimaiError
@@ -135,7 +135,7 @@ def test_a_failure_in_an_agent_ends_the_run_and_frees_the_folder(sample, data, m
 
 
 def test_an_article_whose_analysis_fails_is_refused_and_the_rest_go_on(sample, data, monkeypatch):
-    from agents.analyse import analyse_batch
+    from agents.analyse_agent import analyse_batch
     from shimai.analyse import Analyser
     from streams.envelopes import unseal
 

@@ -9,12 +9,12 @@ from contextlib import closing, suppress
 
 import pytest
 
-from indexer.elastic.catalog import ElasticCatalog
 from indexer.elastic.layout import survey
 from indexer.elastic.server import Server
-from indexer.elastic.settings import ServerSettings
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.elastic.server_catalog import ElasticCatalog
+from indexer.elastic.server_settings import ServerSettings
 from indexer.sqlite.database import open_database
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.rejects import keep_reject, undelivered
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder

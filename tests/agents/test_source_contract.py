@@ -13,7 +13,7 @@ from agents.kafka.consumer import TopicSource
 from agents.kafka.metrics import Progress
 from agents.sources import BATCH_RECORDS, InboxSource, from_files, in_batches, merged
 from indexer.sqlite.database import open_database, transaction
-from indexer.sqlite.inbox import SqliteInbox
+from indexer.sqlite.inbox_table import SqliteInbox
 from shimai.articles import RawRecord
 from shimai.folder import DataFolder
 from shimai.following import SourcesReport

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.events.corrections import Merge
 from tests.agents.desk import FIRE
 from tests.agents.news_stream import Stream, news, sample

@@ -7,7 +7,7 @@ import pytest
 
 from agents.pool import advance
 from indexer.sqlite import membership
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.commands import Prune, Regroup
 from shimai.events.corrections import Detach, Merge, Rename
 from tests.agents.desk import FIRE, QUAKE, story
@@ -465,7 +465,7 @@ def test_few_cells_are_kept_and_the_events_do_not_depend_on_which(stream, tmp_pa
     halves = sample()[::2], sample()[1::2]
     for half in halves:
         stream.feed(half)
-    monkeypatch.setattr("indexer.sqlite.reports.CELLS_KEPT", 3)
+    monkeypatch.setattr("indexer.sqlite.report_store.CELLS_KEPT", 3)
     forgetful = Stream(tmp_path / "forgetful")
     with forgetful.owner:
         for half in halves:

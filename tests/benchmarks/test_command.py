@@ -2,7 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from shimai_app.cli.commands.demo import SAMPLE
+from shimai_app.cli.commands.server_commands import SAMPLE
 from tests.agents.driving import PATIENCE
 
 

@@ -12,9 +12,9 @@ import pytest
 from msgspec import msgpack
 
 from indexer.sqlite import database
-from indexer.sqlite.articles import load_analyses
+from indexer.sqlite.article_store import load_analyses
 from indexer.sqlite.database import FORMAT_VERSION, OWNER_SECONDS, STEPS, open_database
-from indexer.sqlite.inbox import read_inbox
+from indexer.sqlite.inbox_table import read_inbox
 from indexer.sqlite.texts import load_texts
 from shimai.analysis import Analysis
 from shimai.articles import Article

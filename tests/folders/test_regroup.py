@@ -9,10 +9,10 @@ import pytest
 
 from agents.owner import Owner
 from indexer.opening import open_catalog
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import open_database
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.membership import Placement, place
-from indexer.sqlite.reports import count_unclustered
+from indexer.sqlite.report_store import count_unclustered
 from tests.agents.driving import eventually, shimai
 from tests.folders.released import assert_ids_and_corrections_hold, released_folder
 from tests.servers.opensearch import search_server_url  # noqa: F401

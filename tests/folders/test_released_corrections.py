@@ -6,7 +6,7 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from indexer.sqlite.inbox import read_inbox
+from indexer.sqlite.inbox_table import read_inbox
 from shimai.commands import Regroup
 from shimai.errors import ConflictError
 from shimai.events.corrections import Detach, Rename, Split

@@ -7,8 +7,8 @@ import pytest
 
 from agents.owner import Owner
 from agents.pool import complete
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import FORMAT_VERSION
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from tests.agents.driving import SAMPLE_LINES, shimai, write_lines
 from tests.folders.released import (
     ON_KAFKA,

@@ -9,24 +9,24 @@ from elasticsearch import __versionstr__ as client_version
 from msgspec.structs import replace
 
 from indexer.dictionary_digest import search_segmenter
-from indexer.elastic.catalog import ElasticCatalog
 from indexer.elastic.layout import survey
 from indexer.elastic.server import Server
-from indexer.elastic.settings import ServerSettings
+from indexer.elastic.server_catalog import ElasticCatalog
+from indexer.elastic.server_settings import ServerSettings
 from indexer.elastic.writer import Writer
 from indexer.results import search_events
 from indexer.selection import HasWords, Selection
-from indexer.sqlite.articles import store_article
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.article_store import store_article
 from indexer.sqlite.completions import store_completions
 from indexer.sqlite.database import open_database
-from indexer.sqlite.entries import CLOCK, write_entry
-from indexer.sqlite.events import event_ids_in, load_account, load_members, write_record
+from indexer.sqlite.event_store import event_ids_in, load_account, load_members, write_record
 from indexer.sqlite.finder import FinderCache
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.identities import identify
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.membership import tell
 from indexer.sqlite.outbox import read_page
+from indexer.sqlite.state_entries import CLOCK, write_entry
 from indexer.sqlite.texts import index_texts, load_texts, unindex_texts
 from shimai.analysis import AnalysedArticle, Analysis, Keyphrase
 from shimai.articles import Article

@@ -7,7 +7,7 @@ import pytest
 from indexer.catalog import StoredArticle, Suggestion
 from indexer.sqlite.membership import merge_stories, tell
 from indexer.sqlite.rejects import forget_reject, keep_reject
-from indexer.sqlite.search_terms import refresh_search_terms
+from indexer.sqlite.term_refresh import refresh_search_terms
 from shimai.analysis import Keyphrase
 from shimai.articles import Reject
 from shimai.errors import ShimaiError

@@ -4,7 +4,7 @@ import pytest
 from indexer.past import as_of, end_of_news, now_of
 from indexer.querying import complete
 from indexer.results import search_events
-from indexer.sqlite.entries import CLOCK, write_entry
+from indexer.sqlite.state_entries import CLOCK, write_entry
 from shimai.analysis import Keyphrase
 from shimai.events.records import KeyElement, LookAlike, Milestone, Query
 from tests.indexer.newsroom import at, two_earthquakes

@@ -4,7 +4,7 @@ from indexer.catalog import Suggestion
 from indexer.querying import offer
 from indexer.results import search_events
 from indexer.selection import Selection
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from tests.indexer.newsroom import at, two_earthquakes
 
 

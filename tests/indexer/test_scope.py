@@ -3,8 +3,8 @@ from contextlib import closing
 import pytest
 
 from indexer.scope import Scope, lone_reports
-from indexer.sqlite.catalog import SqliteCatalog
-from indexer.sqlite.watches import change_watches
+from indexer.sqlite.folder_catalog import SqliteCatalog
+from indexer.sqlite.watch_store import change_watches
 from shimai.search.watches import SaveWatch, Watch
 from tests.indexer.newsroom import Newsroom, at, two_earthquakes
 

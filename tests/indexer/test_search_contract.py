@@ -8,12 +8,12 @@ from datetime import date
 import pytest
 
 from indexer.catalog import Suggestion
-from indexer.elastic import catalog as elastic
+from indexer.elastic import server_catalog as elastic
 from indexer.querying import complete
 from indexer.results import search_events
 from indexer.selection import Selection, Tally
-from indexer.sqlite.entries import WATCHES
-from indexer.sqlite.watches import change_watches
+from indexer.sqlite.state_entries import WATCHES
+from indexer.sqlite.watch_store import change_watches
 from shimai.errors import RequestError
 from shimai.search.language import write_rules
 from shimai.search.watches import RemoveWatch, SaveWatch, Watch

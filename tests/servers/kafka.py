@@ -15,7 +15,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetAndMetad
 from kafka.admin import ConfigResource
 from kafka.errors import NoError, RetriableError
 
-from streams.kafka.settings import KafkaSettings
+from streams.kafka.broker_settings import KafkaSettings
 from streams.kafka.topics import ensure_topics
 from tests.agents.driving import PATIENCE, eventually
 from tests.servers.hosting import NoServerError, dying_with_us, free_ports, installed

@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from indexer.sqlite.database import transaction
-from indexer.sqlite.entries import CLOCK, write_entry
 from indexer.sqlite.levels import STORIES
 from indexer.sqlite.membership import found, found_series, merge_stories, tell
+from indexer.sqlite.state_entries import CLOCK, write_entry
 from shimai.events.records import Group
 from tests.agents.desk import START, Desk
 

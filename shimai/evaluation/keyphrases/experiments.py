@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from shimai.evaluation.keyphrases import baselines, exemplars
+from shimai.evaluation.keyphrases import baselines
 from shimai.evaluation.keyphrases.baselines import Candidates
 from shimai.evaluation.keyphrases.measure import Scores, measure
 from shimai.folder import DataFolder
@@ -117,9 +117,9 @@ def _baselines(
     yield "SingleRank", ranked(baselines.expand_rank)
     nearest = zip(articles, baselines.nearest_articles(articles), strict=True)
     yield "ExpandRank", [best(one, partial(baselines.expand_rank, neighbours=near)) for one, near in nearest]
-    yield "SCCooccurrence", ranked(exemplars.exemplar_scores, relatedness=exemplars.co_occurrence_relatedness)
-    if by_abstracts := exemplars.abstract_relatedness(learned.knowledge.graph, learned.reader):
-        yield "SCWiki", ranked(exemplars.exemplar_scores, relatedness=by_abstracts)
+    yield "SCCooccurrence", ranked(baselines.exemplar_scores, relatedness=baselines.co_occurrence_relatedness)
+    if by_abstracts := baselines.abstract_relatedness(learned.knowledge.graph, learned.reader):
+        yield "SCWiki", ranked(baselines.exemplar_scores, relatedness=by_abstracts)
     if any(document.language == "zh" for document in documents):
         yield from _jieba(texts, top)
 

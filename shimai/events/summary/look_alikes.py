@@ -6,7 +6,7 @@ from itertools import islice
 from math import hypot
 
 from shimai.events.records import Event, LookAlike
-from shimai.suggest.vocabulary import form_of
+from shimai.suggest.event_terms import form_of
 
 LOOK_ALIKES = 3
 # The cosine of two look-alikes' features, or of their key elements, passes this. An event that is found

@@ -1,25 +1,33 @@
 """All that the members of an event, or of a story, say about it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from shimai.analysis import Analysis
-from shimai.events.records import Account, Member
-from shimai.events.summary.elements import key_elements_of
-from shimai.events.summary.matters import matter_of
+from shimai.events.records import Account, KeyElement, Member
 from shimai.events.summary.timeline import condensed, instant, timeline_of, without_stray_dates
-from shimai.events.summary.titles import title_of
+from shimai.events.summary.titles import matter_of, title_of
 from shimai.hotspots.activity import activity_of
+from shimai.suggest.event_terms import Rarity, term_of
 from shimai.suggest.sample import Report, Sample, draw
-from shimai.suggest.searcher import Searcher
 from shimai.suggest.spelling import spell
 from shimai.suggest.suggestions import suggest_for_event
-from shimai.suggest.vocabulary import Rarity
+from shimai.suggest.trial import Searcher
+from shimai.text.normalise import simplify
 
 FEATURES = 15
 TOP_OUTLETS = 10
+
+
+KEY_ELEMENTS = 15
+MOST_OF_A_KIND = 5
+OTHER_NAMES = 3
+# A name in fewer of the reports than this is a detail.
+LEAST_SHARE = 0.15
 
 
 class Summary(NamedTuple):
@@ -72,3 +80,35 @@ def summarise(
         activity=condensed(activity_of(members, headlines)),
     )
     return Summary(account, [other for other in suggestions.look_alike_ids if other != its_id])
+
+
+def key_elements_of(sample: Sample, weights: Mapping[str, float]) -> list[KeyElement]:
+    """Most telling first. Where reports disagree on a name's kind or surroundings, most of them decide."""
+    elements = [element for report in sample.reports for element in report.analysis.elements]
+    counts = Counter([element.name for element in elements])
+    least = max(LEAST_SHARE * len(sample.reports), min(2, len(sample.reports)))
+    named = {name: count for name, count in counts.items() if count >= least}
+    readings = Counter([(e.name, e.kind, e.within) for e in elements if e.name in named])
+    found: dict[str, KeyElement] = {}
+    for (name, kind, within), _ in readings.most_common():
+        if name not in found:
+            found[name] = KeyElement(name, kind, sample.scaled(named[name]), within)
+    chosen: list[KeyElement] = []
+    kinds: Counter[str] = Counter()
+    for element in sorted(found.values(), key=lambda e: (-weights.get(term_of(e.name), 0), -e.reports)):
+        kinds[element.kind] += 1
+        if kinds[element.kind] <= MOST_OF_A_KIND:
+            chosen.append(element)
+    written = Counter([(e.name, e.written) for e in elements if e.written and e.name in named])
+    return [_as_written(element, written, named[element.name]) for element in chosen[:KEY_ELEMENTS]]
+
+
+def _as_written(element: KeyElement, written: Counter[tuple[str, str]], reports: int) -> KeyElement:
+    """In the characters that most reports use, and with its other names."""
+    name, others = element.name, []
+    for (its_name, form), count in written.most_common():
+        if its_name == element.name and simplify(form) != element.name:
+            others.append(form)
+        elif its_name == element.name and 2 * count > reports:
+            name = form
+    return replace(element, name=name, other_names=tuple(others[:OTHER_NAMES]))

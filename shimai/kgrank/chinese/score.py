@@ -11,9 +11,9 @@ import msgspec
 import numpy as np
 
 from shimai.analysis import LEADING
-from shimai.kgrank.chinese.evidence import NAMES
+from shimai.kgrank.chinese.phrase_evidence import NAMES
 from shimai.kgrank.keyterms import Floats
-from shimai.kgrank.selection import Selected
+from shimai.kgrank.top_phrases import Selected
 from shimai.networks import Layers, Matrix, Network
 
 SHIPPED = Path(__file__).with_name("weights.json")

@@ -1,12 +1,31 @@
-"""Faults at a line of a dump, and lines of bounded length."""
+"""Reading a dump: unpacked as its name says, in lines of bounded length, with faults at their line."""
 
-from collections.abc import Iterator
+import bz2
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO, cast
 
 from shimai.text.normalise import without_invisibles
 
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+# What reading a missing, damaged or cut file raises.
+READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
+
+
 LONGEST_LINE = 32 << 20  # bytes; Wikidata's largest entities are a few megabytes
+
+
+def open_compressed(file: Path) -> BinaryIO:
+    return cast(BinaryIO, OPENERS.get(file.suffix.lower(), open)(file, "rb"))
+
+
+def uncompressed_name(file: Path) -> str:
+    return (file.stem if file.suffix.lower() in OPENERS else file.name).lower()
 
 
 class LineError(Exception):

@@ -1,11 +1,17 @@
-"""What a triple means to the graph, whichever format it came in."""
+"""Triples as N-Triples, Turtle or tab-separated text, and what each means to the graph."""
 
 import tomllib
+from itertools import count
 from pathlib import Path
+from typing import BinaryIO
 
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+
+from shimai.errors import ShimaiError
 from shimai.knowledge.building import GraphBuilder
+from shimai.knowledge.formats.lines import LineError, numbered_lines
 from shimai.knowledge.forms import spelling
-from shimai.knowledge.identifiers import local_name
+from shimai.knowledge.identifiers import is_iri, local_name
 from shimai.text.document import EntityKind
 from shimai.text.memo import Memo
 
@@ -21,6 +27,15 @@ _KINDS: dict[str, EntityKind] = {
     name.lower(): kind for kind, names in _VOCABULARY["classes"].items() for name in names
 }
 _TEXT_ROLES = frozenset({"label", "alias", "anchor", "abstract", "gloss"})
+
+
+# Resolves Turtle's relative IRIs without putting the file's path into the graph.
+BASE_IRI = "file:///"
+
+_FILE_NUMBERS = count()
+
+
+HEADERS = (["subject", "predicate", "object"], ["head", "relation", "tail"], ["实体", "属性", "值"])
 
 
 def _read_predicate(predicate: str) -> tuple[str, str | None]:
@@ -63,3 +78,63 @@ def add_text(builder: GraphBuilder, subject: str, predicate: str, text: str, lan
             builder.describe(subject, text, rank)
         case "gloss":
             builder.describe(subject, text, GLOSS_RANK + rank)
+
+
+def read_ntriples(file: BinaryIO, builder: GraphBuilder) -> None:
+    _read(file, builder, RdfFormat.N_TRIPLES)
+
+
+def read_turtle(file: BinaryIO, builder: GraphBuilder) -> None:
+    _read(file, builder, RdfFormat.TURTLE)
+
+
+def _read(file: BinaryIO, builder: GraphBuilder, syntax: RdfFormat) -> None:
+    blank_prefix = f"_:{next(_FILE_NUMBERS)}:"  # a blank node's name holds within one file
+
+    def identifier(node: NamedNode | BlankNode) -> str:
+        return node.value if isinstance(node, NamedNode) else blank_prefix + node.value
+
+    try:
+        # Lenient about IRIs only: DBpedia's have characters that the standard forbids.
+        for triple in parse(file, syntax, base_iri=BASE_IRI, lenient=True):
+            subject, target = triple.subject, triple.object
+            if not isinstance(subject, (NamedNode, BlankNode)):
+                continue
+            if isinstance(target, (NamedNode, BlankNode)):
+                add_link(builder, identifier(subject), triple.predicate.value, identifier(target))
+            elif isinstance(target, Literal):
+                add_text(
+                    builder, identifier(subject), triple.predicate.value, target.value, target.language or ""
+                )
+    except SyntaxError as error:
+        raise LineError(error.lineno or 1, f"not valid {syntax.name}: {error.msg}") from error
+    except MemoryError as error:
+        # pyoxigraph's way of saying that its buffer is full.
+        raise ShimaiError(f"an IRI or a literal is too long, or is never closed ({error})") from error
+
+
+def read_tsv(file: BinaryIO, builder: GraphBuilder) -> None:
+    for number, raw in numbered_lines(file):
+        try:
+            line = raw.decode("utf-8-sig" if number == 1 else "utf-8")
+        except UnicodeDecodeError as error:
+            raise LineError(number, "it is not UTF-8; convert the file, with iconv for example") from error
+        if line.isspace() or (line.startswith("#") and "\t" not in line):
+            continue
+        fields = [_unbracketed(field.strip()) for field in line.split("\t")]
+        if len(fields) != 3 or not all(fields):
+            found = sum(map(bool, fields))
+            raise LineError(
+                number, f"expected subject, predicate and object between tabs, found {found} fields"
+            )
+        if number == 1 and [field.lower() for field in fields] in HEADERS:
+            continue
+        subject, predicate, target = fields
+        if takes_text(predicate) and not is_iri(target):
+            add_text(builder, subject, predicate, target, "")
+        else:
+            add_link(builder, subject, predicate, target)
+
+
+def _unbracketed(field: str) -> str:
+    return field[1:-1] if field.startswith("<") and field.endswith(">") else field

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from indexer.catalog import Catalog, StoredArticle
 from shimai.events.records import Event
-from shimai_app.web.api.articles import Listing, listing
+from shimai_app.web.api.article_routes import Listing, listing
 
 PAGE = 30
 

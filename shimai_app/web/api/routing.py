@@ -19,7 +19,7 @@ from indexer.querying import known_event
 from shimai.china_time import read_time
 from shimai.errors import NotFoundError, ShimaiError
 from shimai.events.records import Event, Story
-from shimai_app.stories import known_story
+from shimai_app.story_lookup import known_story
 from streams.inbox import Inbox
 
 Handler = TypeVar("Handler", bound=Callable[..., object])

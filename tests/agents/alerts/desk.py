@@ -3,7 +3,7 @@
 import json
 from contextlib import contextmanager
 
-from shimai.alerts.settings import AlertSettings
+from shimai.alerts.alert_settings import AlertSettings
 from tests.indexer.newsroom import Newsroom, at
 from tests.servers.stub import stub_server
 

@@ -5,11 +5,11 @@ import pytest
 
 from indexer.sqlite.alert_decider import Decider
 from indexer.sqlite.alert_ledger import read_ledger
-from indexer.sqlite.decisions import EPOCH
-from indexer.sqlite.entries import write_entry
 from indexer.sqlite.outbox import read_page
+from indexer.sqlite.outbox_decisions import EPOCH
 from indexer.sqlite.restore import restore
-from indexer.sqlite.watches import adopt_setting, change_watches
+from indexer.sqlite.state_entries import write_entry
+from indexer.sqlite.watch_store import adopt_setting, change_watches
 from shimai.events.records import Group
 from shimai.search.watches import SaveWatch, Watch, watches_in_setting
 from tests.agents.alerts.desk import Desk

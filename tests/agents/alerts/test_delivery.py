@@ -8,7 +8,7 @@ from agents.webhook_sink import WebhookSink
 from indexer.sqlite.alert_ledger import read_ledger, write_ledger
 from indexer.sqlite.database import open_database
 from shimai.alerts import pacing
-from shimai.alerts.records import Entry
+from shimai.alerts.alert_records import Entry
 from shimai.folder import DataFolder
 from tests.agents.alerts.desk import TOKEN, titles, webhook
 from tests.shimai.alerts.samples import alert

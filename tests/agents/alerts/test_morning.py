@@ -10,10 +10,10 @@ from agents import briefing_sink, sinks
 from agents.briefing_sink import BriefingSink
 from agents.webhook_sink import WebhookSink
 from indexer.sqlite.alert_ledger import read_ledger, write_ledger
-from indexer.sqlite.watches import change_watches
+from indexer.sqlite.watch_store import change_watches
 from shimai.alerts import pacing
-from shimai.alerts.records import Entry
-from shimai.alerts.settings import AlertSettings
+from shimai.alerts.alert_records import Entry
+from shimai.alerts.alert_settings import AlertSettings
 from shimai.search.watches import SaveWatch, Watch
 from tests.agents.alerts.desk import Desk, webhook
 from tests.indexer.newsroom import at

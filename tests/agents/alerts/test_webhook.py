@@ -10,9 +10,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from agents import webhook_sink as alert_webhook
-from agents.settings import read_alert_settings
+from agents.owner_settings import read_alert_settings
 from agents.webhook_sink import post
-from shimai.alerts.settings import AlertSettings
+from shimai.alerts.alert_settings import AlertSettings
 from shimai.errors import ShimaiError
 from tests.agents.alerts.desk import TOKEN, webhook
 from tests.servers.stub import self_signed

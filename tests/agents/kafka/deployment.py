@@ -13,8 +13,8 @@ import httpx
 from kafka import KafkaProducer
 
 from indexer.opening import open_catalog
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import open_database
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from tests.agents.driving import COMMAND, PATIENCE, eventually, shimai, write_lines

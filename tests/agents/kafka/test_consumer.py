@@ -17,7 +17,7 @@ from agents.kafka.lease import Lease
 from agents.kafka.metrics import LAG, MISSED, Progress
 from agents.kafka.roles import Roles
 from agents.pool import Pool
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.articles import Reject
 from shimai.errors import UnavailableError
 from shimai.folder import DataFolder

@@ -17,13 +17,13 @@ from agents.owner import Owner
 from agents.pool import complete
 from indexer.decisions import EventDescribed, StoryDescribed
 from indexer.sqlite import membership, outbox
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import open_database, transaction
-from indexer.sqlite.entries import read_entries, write_entry
-from indexer.sqlite.events import load_series, stale_ids
+from indexer.sqlite.event_store import load_series, stale_ids
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.levels import EVENTS, STORIES
-from indexer.sqlite.outlets import refresh_outlets
+from indexer.sqlite.outlet_credits import refresh_outlets
 from indexer.sqlite.restore import restore
+from indexer.sqlite.state_entries import read_entries, write_entry
 from shimai.articles import Reject
 from shimai.commands import Prune, Regroup
 from shimai.errors import ShimaiError
@@ -32,7 +32,7 @@ from shimai.events.identity import id_for
 from shimai.events.records import Group, Hour
 from shimai.folder import DataFolder
 from shimai.outlets import BUNDLED
-from shimai_app.cli.commands.demo import SAMPLE
+from shimai_app.cli.commands.server_commands import SAMPLE
 from streams.files import read_records
 from streams.kafka.messages import MAX_VALUE_BYTES
 from streams.kafka.producer import Producer

@@ -1,7 +1,7 @@
 from contextlib import closing
 
 from indexer.elastic.server import Server
-from indexer.elastic.settings import ServerSettings
+from indexer.elastic.server_settings import ServerSettings
 from tests.agents.driving import SAMPLE_LINES, eventually
 from tests.folders.released import (
     ON_KAFKA,

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from indexer.correcting import check, is_shown, lines_of, listed
+from indexer.correction_checks import check, is_shown, lines_of, listed
 from shimai.errors import ConflictError
 from shimai.events.corrections import Merge, MoveEvents, NewStory, Undo
 from tests.agents.correcting import Analyst

@@ -6,7 +6,7 @@ import pytest
 from indexer.elastic.layout import INDICES, LIVE, survey
 from indexer.elastic.reindex import reindex
 from indexer.sqlite import outbox
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from tests.indexer.newsroom import hits_for
 
 

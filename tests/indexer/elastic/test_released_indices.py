@@ -4,7 +4,7 @@ import pytest
 
 from indexer.elastic.layout import INDICES, VERSION, survey
 from indexer.elastic.reindex import reindex
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from tests.folders.released import ON_KAFKA, TALLIES, fill_indices, released_folder, shown_by_release
 from tests.indexer.newsroom import Newsroom, Served, hits_for
 

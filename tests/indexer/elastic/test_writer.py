@@ -6,7 +6,7 @@ import pytest
 from indexer.decisions import Decision, EventMerged, version_of
 from indexer.elastic import layout
 from indexer.elastic.writer import Writer
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.membership import merge_stories
 from shimai.errors import ShimaiError
 from shimai.hotspots.heat import heat_of

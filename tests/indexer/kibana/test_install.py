@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.elastic.settings import ServerSettings
+from indexer.elastic.server_settings import ServerSettings
 from indexer.kibana.install import install
 from indexer.kibana.saved_objects import saved_objects
 from shimai.errors import ShimaiError

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.sqlite.catalog import SqliteCatalog
 from indexer.sqlite.database import SCHEMA, transaction
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from tests.indexer.newsroom import rank_by_words, two_earthquakes
 
 TERMS = st.sampled_from(["地震", "7.8级", "歼-20", 'a"b', "and", "x*", "o'neil", "é", "\\"])

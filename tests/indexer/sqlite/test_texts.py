@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from indexer.sqlite.database import transaction
-from indexer.sqlite.search_terms import refresh_search_terms
+from indexer.sqlite.term_refresh import refresh_search_terms
 from indexer.sqlite.texts import INDEXES, index_afresh
 from shimai.commands import Prune
 from tests.agents.news_stream import START, Stream, news

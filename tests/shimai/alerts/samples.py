@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from shimai.alerts.records import Alert, Digest, Source
+from shimai.alerts.alert_records import Alert, Digest, Source
 
 AT = datetime(2025, 4, 25, 6, 11, tzinfo=UTC)
 

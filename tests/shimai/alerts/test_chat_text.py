@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shimai.alerts.alert_records import Point
 from shimai.alerts.chat_text import chat_text
-from shimai.alerts.records import Point
 from tests.shimai.alerts.samples import alert, briefing
 
 WECOM_BYTES = 2048

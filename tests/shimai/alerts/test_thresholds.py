@@ -1,8 +1,7 @@
 from datetime import timedelta
 
-from shimai.alerts.bursts import bursting
-from shimai.alerts.pacing import archive_has_had_its_say, retry_seconds, seconds_until_free
-from shimai.alerts.records import Entry
+from shimai.alerts.alert_records import Entry
+from shimai.alerts.pacing import archive_has_had_its_say, bursting, retry_seconds, seconds_until_free
 from tests.shimai.alerts.samples import AT, alert
 from tests.shimai.hotspots.events import at, event, spread
 

@@ -1,8 +1,8 @@
 import pytest
 
 from shimai.evaluation.corpus import Sentence, Text
-from shimai.evaluation.titles import event_titles
-from shimai.evaluation.topics import lda_groups
+from shimai.evaluation.lda import lda_groups
+from shimai.evaluation.true_titles import event_titles
 from shimai.text.search_terms import SearchSegmenter
 
 FIRE = ["记者手记：难忘的一夜", "西昌森林火灾", "西昌森林火灾事件已有人员牺牲", "人员牺牲"]

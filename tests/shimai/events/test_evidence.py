@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from shimai.events.cells import cells_of
-from shimai.events.chances import Chances
 from shimai.events.clock import DAY_SECONDS
-from shimai.events.evidence import UNDATED_DAYS, Evidence
+from shimai.events.evidence import UNDATED_DAYS, Chances, Evidence
 from shimai.events.frequencies import Frequencies
 from shimai.events.reports import Report, traits_of
 from shimai.events.rows import rows_of

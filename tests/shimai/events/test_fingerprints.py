@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shimai.events.fingerprints import SHORTEST_BODY, fingerprints
+from shimai.events.reprints import SHORTEST_BODY, fingerprints
 
 
 @given(

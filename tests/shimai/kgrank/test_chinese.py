@@ -5,7 +5,7 @@ import math
 import pytest
 
 import shimai
-from shimai.kgrank.chinese.evidence import NAMES
+from shimai.kgrank.chinese.phrase_evidence import NAMES
 from shimai.kgrank.explanation import explain
 from shimai.kgrank.preparation import prepare
 from shimai.kgrank.ranker import KGRank

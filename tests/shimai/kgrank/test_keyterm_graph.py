@@ -6,10 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shimai.kgrank.keyterm_graph import Relation, cluster_relations, co_occurrences, document_graph, prune
+from shimai.kgrank.keyterm_graph import (
+    Path,
+    Relation,
+    cluster_relations,
+    co_occurrences,
+    document_graph,
+    prune,
+)
 from shimai.kgrank.keyterms import select_keyterms
 from shimai.kgrank.linking import Anchor
-from shimai.kgrank.paths import Path
 from tests.shimai.kgrank.documents import keyterms_of, tagged
 
 ANCHORS = [Anchor(keyterm, 10 + keyterm, 1.0, 0.0) for keyterm in range(3)]

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from shimai.kgrank.linking import Linker, cosine, unit_vector
-from shimai.knowledge.building import small_graph
 from tests.shimai.kgrank.documents import keyterms_of
+from tests.shimai.knowledge.graphs import small_graph
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@ from itertools import pairwise, permutations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shimai.kgrank.paths import MOST_NEIGHBOURS, PathFinder
-from shimai.knowledge.building import small_graph
+from shimai.kgrank.keyterm_graph import MOST_NEIGHBOURS, PathFinder
+from tests.shimai.knowledge.graphs import small_graph
 
 
 def walks(graph, start, end, hops):

@@ -4,7 +4,7 @@ from shimai.folder import DataFolder
 from shimai.kgrank.preparation import FEWEST_FOR_VECTORS, prepare
 from shimai.knowledge.learning import learn
 from shimai.knowledge.snapshots import latest_snapshot, save_snapshot
-from shimai_app.cli.commands.demo import SAMPLE
+from shimai_app.cli.commands.server_commands import SAMPLE
 from tests.shimai.kgrank.documents import frequency, tagged
 
 

@@ -13,9 +13,9 @@ from shimai.evaluation.keyphrases.experiments import GoldArticle, evaluate_keyph
 from shimai.kgrank.explanation import explain
 from shimai.kgrank.ranker import KGRank
 from shimai.kgrank.settings import Settings
-from shimai.knowledge.building import small_graph
 from shimai.knowledge.loading import Knowledge
 from tests.shimai.kgrank.documents import tagged
+from tests.shimai.knowledge.graphs import small_graph
 
 GAP = "./x " * 10
 # The paper's example: the two never share a window, and "picnic" is as frequent as "disaster" and earlier.

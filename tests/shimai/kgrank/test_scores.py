@@ -3,10 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from shimai.kgrank.english import english_score
 from shimai.kgrank.keyterms import select_keyterms
 from shimai.kgrank.phrases import candidate_phrases, phrase_texts
-from shimai.kgrank.scoring import paper_score
+from shimai.kgrank.scoring import english_score, paper_score
 from tests.shimai.kgrank.documents import tagged
 
 

@@ -12,7 +12,7 @@ from shimai.knowledge.building import GraphBuilder
 from shimai.knowledge.formats.lines import LONGEST_LINE, CutShort, LineError
 from shimai.knowledge.graph import KnowledgeGraph
 from shimai.knowledge.importing import READERS
-from shimai.knowledge.names import Names
+from shimai.knowledge.loading import Names
 from tests.shimai.knowledge.reading import entity, senses, statements
 
 PREFIXES = """

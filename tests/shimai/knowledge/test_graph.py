@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from shimai.errors import ShimaiError
 from shimai.knowledge.arrayfile import write_arrays
-from shimai.knowledge.building import small_graph
 from shimai.knowledge.builtin import builtin_graph
 from shimai.knowledge.graph import GRAPH_FORMAT, KnowledgeGraph, StatedFacts, Statement
+from tests.shimai.knowledge.graphs import small_graph
 from tests.shimai.knowledge.reading import entity, senses, statements
 
 NODES = st.sampled_from("甲乙丙丁戊己")

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shimai.folder import DataFolder
-from shimai.knowledge.building import small_graph
 from shimai.knowledge.learning import learn, learn_snapshot, snapshots_due
 from shimai.knowledge.loading import PRIOR_DOCUMENTS, Knowledge, load_knowledge
 from shimai.knowledge.prior import prior_idf
@@ -18,6 +17,7 @@ from shimai.knowledge.snapshots import REMEMBERED_DOCUMENTS, SNAPSHOTS_KEPT, lat
 from shimai.text.document import Document
 from shimai.text.stems import stem
 from tests.shimai.kgrank.documents import frequency
+from tests.shimai.knowledge.graphs import small_graph
 
 
 def document(terms, language="zh"):

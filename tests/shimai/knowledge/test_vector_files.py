@@ -11,7 +11,7 @@ from shimai.folder import DataFolder
 from shimai.knowledge.learning import learn_snapshot
 from shimai.knowledge.loading import load_knowledge
 from shimai.knowledge.vector_files import import_vectors
-from shimai_app.cli.commands.vectors import app
+from shimai_app.cli.commands.knowledge_commands import app
 
 WORDS = {"地震": [3, 4], "尼泊爾": [0, 2], "Hurricanes": [1, 0], "hurricanes": [-1, 0], "New_York": [0, -5]}
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from shimai.events.records import Member
+from shimai.suggest.event_phrases import Phrase
 from shimai.suggest.lots import HELD_OUT, holding_lots
-from shimai.suggest.phrases import Phrase
 from shimai.suggest.queries import best_combinations
 from shimai.suggest.sample import Report, Sample
 from shimai.suggest.trial import run_trial

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer.dictionary_digest import search_segmenter
-from indexer.sqlite.articles import load_analyses
-from indexer.sqlite.events import load_members
+from indexer.sqlite.article_store import load_analyses
+from indexer.sqlite.event_store import load_members
 from indexer.sqlite.searcher import SqliteSearcher
 from shimai.suggest.grammar import is_glued
 from shimai.suggest.lots import holding_lots

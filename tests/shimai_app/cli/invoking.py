@@ -4,7 +4,7 @@ import json
 
 from typer.testing import CliRunner
 
-from shimai_app.cli.app import build_app
+from shimai_app.cli.command_group import build_app
 
 
 def shimai(*arguments):

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import shimai
 from shimai.errors import ShimaiError
-from shimai_app.cli.app import build_app
+from shimai_app.cli.command_group import build_app
 from tests.shimai.test_api import FIRE, SPILL
 
 ARTICLES = [

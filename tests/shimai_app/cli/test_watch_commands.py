@@ -4,7 +4,7 @@ import json
 import pytest
 
 from shimai.text.normalise import normalise
-from shimai_app.cli.commands.demo import SAMPLE
+from shimai_app.cli.commands.server_commands import SAMPLE
 from tests.agents.driving import shimai
 
 

@@ -8,12 +8,12 @@ from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
 from indexer.elastic.server import connect
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.errors import ShimaiError
 from shimai.evaluation.labelled import Level
 from shimai.folder import DataFolder
-from shimai_app.cli.app import build_app
-from shimai_app.evaluation import events as experiment
+from shimai_app.cli.command_group import build_app
+from shimai_app.evaluation import event_experiment as experiment
 from shimai_app.evaluation.scratch import groups_in, scratch_folder
 from tests.agents.driving import SAMPLE_LINES
 from tests.servers.opensearch import search_server_url  # noqa: F401

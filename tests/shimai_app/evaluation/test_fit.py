@@ -7,7 +7,7 @@ import pytest
 
 from agents.owner import Owner
 from shimai.errors import ShimaiError
-from shimai.evaluation import fitting
+from shimai.evaluation import weight_fitting
 from shimai.events.weights import load_weights, shipped_weights
 from shimai.folder import DataFolder
 from shimai.networks import encoded
@@ -21,7 +21,7 @@ def feeds(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SHIMAI_DATA", raising=False)
     for name, value in {"TRIALS": 8, "BEST_KEPT": 6, "FEWEST_PAIRS": 50}.items():
-        monkeypatch.setattr(fitting, name, value)
+        monkeypatch.setattr(weight_fitting, name, value)
     return [
         str(write_lines(tmp_path / name, lines))
         for name, lines in [("a.jsonl", SAMPLE_LINES), ("b.jsonl", SAMPLE_LINES[10:])]

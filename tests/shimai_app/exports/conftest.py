@@ -3,9 +3,9 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from indexer.sqlite.articles import load_analyses, store_analysis
-from indexer.sqlite.catalog import SqliteCatalog
-from indexer.sqlite.events import write_record
+from indexer.sqlite.article_store import load_analyses, store_analysis
+from indexer.sqlite.event_store import write_record
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.texts import load_texts, store_text
 from shimai.analysis import Element, Keyphrase
 from shimai.events.records import Story

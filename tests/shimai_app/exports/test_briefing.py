@@ -1,10 +1,10 @@
 import pytest
 
-from indexer.briefing import building
-from indexer.briefing.building import Period, brief, period_of
-from indexer.briefing.records import without
+from indexer.briefing import briefing_builder
+from indexer.briefing.briefing_builder import Period, brief, period_of
+from indexer.briefing.briefing_records import without
 from indexer.scope import Scope
-from indexer.sqlite.watches import change_watches
+from indexer.sqlite.watch_store import change_watches
 from shimai.events.records import Group, KeyElement
 from shimai.search.watches import SaveWatch, Watch
 from tests.indexer.newsroom import at
@@ -199,8 +199,8 @@ def test_a_given_name_is_in_every_line_about_its_event_or_story(summit, three_da
 
 
 def test_lesser_events_get_a_line_and_the_least_a_count_unless_they_are_grave(room, catalog, monkeypatch):
-    monkeypatch.setattr(building, "MOST_FEATURED", 1)
-    monkeypatch.setattr(building, "MOST_MATTERS", 2)
+    monkeypatch.setattr(briefing_builder, "MOST_FEATURED", 1)
+    monkeypatch.setattr(briefing_builder, "MOST_MATTERS", 2)
     for number, title in enumerate(["某厂被罚", *(f"第{n}条" for n in range(5))]):
         for copy in range(3 if number else 1):
             room.add(f"a{number}-{copy}", title, hours=12, event=f"e{number}", outlet=f"报{copy}")
@@ -249,5 +249,5 @@ def test_the_lead_is_no_commentary_or_feature_and_is_the_one_reprinted(room, cat
 
 
 def test_both_languages_have_the_same_words():
-    words = building._wording()
+    words = briefing_builder._wording()
     assert words["zh"].keys() == words["en"].keys()

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from indexer.briefing.records import MOST_BYTES, Briefing, BriefingItem, BriefingSection, Quote
+from indexer.briefing.briefing_records import MOST_BYTES, Briefing, BriefingItem, BriefingSection, Quote
 from shimai.links import web_link
 from shimai_app.exports.downloads import briefing_file
-from shimai_app.exports.wording import wording
+from shimai_app.exports.export_tables import wording
 from tests.indexer.newsroom import at, two_earthquakes
 from tests.shimai_app.web.serving import reading
 

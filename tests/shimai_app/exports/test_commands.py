@@ -4,13 +4,13 @@ from contextlib import closing
 import pytest
 from typer.testing import CliRunner
 
-from indexer.briefing.building import Period, brief
+from indexer.briefing.briefing_builder import Period, brief
 from indexer.scope import Scope
 from indexer.selection import EVERYTHING
-from indexer.sqlite.watches import change_watches
+from indexer.sqlite.watch_store import change_watches
 from shimai.errors import ShimaiError
 from shimai.search.watches import SaveWatch, Watch
-from shimai_app.cli.app import build_app
+from shimai_app.cli.command_group import build_app
 from shimai_app.cli.saving import save
 from shimai_app.exports.downloads import articles_table, briefing_file, events_table
 from tests.indexer.newsroom import Served, at, two_earthquakes

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from shimai_app.cli.commands.demo import SAMPLE
+from shimai_app.cli.commands.server_commands import SAMPLE
 from tests.agents.driving import shimai
 from tests.shimai_app.web.serving import MARKUP, bridge_collapse, serving
 

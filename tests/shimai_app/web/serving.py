@@ -12,7 +12,7 @@ import httpx
 import psutil
 import uvicorn
 
-from indexer.sqlite.catalog import SqliteCatalog
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai_app.web.api.routing import Backend
 from shimai_app.web.app import create_app
 from tests.agents.driving import COMMAND, PATIENCE, eventually

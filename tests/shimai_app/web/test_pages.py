@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from indexer.sqlite.database import open_database
-from indexer.sqlite.events import load_record, write_record
+from indexer.sqlite.event_store import load_record, write_record
 from shimai.events.records import Group
 from shimai.folder import DataFolder
 from tests.shimai_app.web.serving import MARKUP, REFRESH_MILLISECONDS, download, serving

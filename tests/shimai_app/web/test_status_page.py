@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from shimai.articles import missed
-from shimai_app.web.api.status import REJECT_KINDS
+from shimai_app.web.api.status_routes import REJECT_KINDS
 from shimai_app.web.app import STATIC
 from tests.agents.driving import eventually
 from tests.shimai_app.web.serving import serving

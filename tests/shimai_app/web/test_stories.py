@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from shimai_app.web.api.events import NEIGHBOURS_SHOWN
+from shimai_app.web.api.event_routes import NEIGHBOURS_SHOWN
 from tests.agents.desk import START
 from tests.shimai_app.telling import CITY_TALLIES, TALLIES, Told
 from tests.shimai_app.web.serving import MARKUP, reading

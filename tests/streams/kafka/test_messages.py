@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.analyse import analyse_batch
+from agents.analyse_agent import analyse_batch
 from shimai.articles import RawRecord, Reject
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
 from streams.envelopes import unseal
-from streams.kafka.inbox import KafkaInbox
+from streams.kafka.broker_settings import KafkaSettings
 from streams.kafka.messages import (
     MAX_SOURCE_CHARS,
     MAX_UNPACKED_BYTES,
@@ -24,7 +24,7 @@ from streams.kafka.messages import (
     unpack,
 )
 from streams.kafka.producer import Message, Producer
-from streams.kafka.settings import KafkaSettings
+from streams.kafka.topic_inbox import KafkaInbox
 from streams.kafka.topics import Topics
 from streams.limits import MAX_ARTICLE_CHARS, MAX_ID_BYTES
 from streams.parsing import to_article

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from shimai.evaluation.keyphrases import baselines, exemplars
+from shimai.evaluation.keyphrases import baselines
 from shimai.evaluation.keyphrases.baselines import Candidates
-from shimai.knowledge.building import small_graph
 from shimai.text.reader import TextReader
 from tests.shimai.kgrank.documents import tagged
+from tests.shimai.knowledge.graphs import small_graph
 
 GAP = "./x " * 10
 
@@ -44,7 +44,7 @@ def test_expand_rank_borrows_co_occurrences_from_like_articles_only():
 def test_clustering_keeps_the_phrases_of_one_exemplar_for_each_topic():
     pairs = ["smoke fire", "ash fire", "ballot vote", "poll vote"]
     one = article(*(pair.replace(" ", " and/x ") + " " + GAP for pair in pairs))
-    assert one.best(exemplars.exemplar_scores(one, exemplars.co_occurrence_relatedness), 9) == [
+    assert one.best(baselines.exemplar_scores(one, baselines.co_occurrence_relatedness), 9) == [
         "fire",
         "vote",
     ]
@@ -52,10 +52,10 @@ def test_clustering_keeps_the_phrases_of_one_exemplar_for_each_topic():
 
 def test_terms_are_related_by_the_abstracts_that_they_share():
     graph = small_graph(abstracts={"Blaze": "The fire and the smoke.", "Election": "The vote."})
-    relatedness = exemplars.abstract_relatedness(graph, TextReader())
+    relatedness = baselines.abstract_relatedness(graph, TextReader())
     related = relatedness(article("fire smoke vote okapi").keyterms, np.arange(4))
     assert related[0] == pytest.approx([1, 1, 0, 0])
 
 
 def test_a_graph_with_no_abstracts_gives_no_relatedness():
-    assert exemplars.abstract_relatedness(small_graph([("a", "near", "b")]), TextReader()) is None
+    assert baselines.abstract_relatedness(small_graph([("a", "near", "b")]), TextReader()) is None

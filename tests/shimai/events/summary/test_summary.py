@@ -4,17 +4,16 @@ import pytest
 from msgspec.structs import replace
 
 from indexer.results import search_events
-from indexer.sqlite.articles import load_analyses
-from indexer.sqlite.catalog import SqliteCatalog
-from indexer.sqlite.events import load_members
+from indexer.sqlite.article_store import load_analyses
+from indexer.sqlite.event_store import load_members
+from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai.events.clock import DAY_SECONDS
 from shimai.events.records import Member
 from shimai.events.summary.look_alikes import look_alikes_of
-from shimai.events.summary.matters import matter_of
 from shimai.events.summary.timeline import MILESTONES, timeline_of
-from shimai.events.summary.titles import MOST_CHARACTERS
+from shimai.events.summary.titles import MOST_CHARACTERS, matter_of
+from shimai.suggest.event_terms import vocabulary_of
 from shimai.suggest.sample import Report
-from shimai.suggest.vocabulary import vocabulary_of
 from tests.agents.desk import QUAKE, desk_fixture, story
 from tests.shimai.hotspots.events import event as bare_event
 
