@@ -25,8 +25,11 @@ class Begun(list[RawRecord | Reject]):
     """A batch that the pool works on while the owner is still starting, with the latest snapshot."""
 
     def __init__(self, pool: Pool, folder: DataFolder, items: Sequence[RawRecord | Reject]) -> None:
+        from shimai.knowledge.snapshots import latest_snapshot  # only now, so that the pool starts meanwhile
+
         super().__init__(items)
-        self.job = pool.submit(warm_up, folder, [item for item in items if isinstance(item, RawRecord)])
+        records = [item for item in items if isinstance(item, RawRecord)]
+        self.job = pool.submit(analyse_batch, folder, latest_snapshot(folder), records)
 
 
 async def analyse(pool: Pool, folder: DataFolder, snapshot: int, items: Sequence[Any]) -> list[Item]:
@@ -59,11 +62,11 @@ async def _survive(pool: Pool, folder: DataFolder, snapshot: int, record: RawRec
 # The rest runs in the pool's processes, so only they import what it needs.
 
 
-def warm_up(folder: DataFolder, records: Sequence[RawRecord] = ()) -> list[bytes]:
-    """Loads what analysis needs while the parent is still starting, and gets on with any first records."""
+def warm_up(folder: DataFolder) -> None:
+    """Loads what analysis needs while the parent is still starting."""
     from shimai.knowledge.snapshots import latest_snapshot
 
-    return analyse_batch(folder, latest_snapshot(folder), records)
+    analyse_batch(folder, latest_snapshot(folder), [])
 
 
 def analyse_batch(folder: DataFolder, snapshot: int, records: Sequence[RawRecord]) -> list[bytes]:

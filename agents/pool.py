@@ -57,6 +57,7 @@ class Pool:
 
     def __init__(self, processes: int) -> None:
         self.processes = processes
+        self.has_started = False
         self._in_hand: set[Future[Any]] = set()
         one_blas_thread()
         self._shared, self._spare = _Processes(processes), _Processes(1)
@@ -72,6 +73,7 @@ class Pool:
             else:
                 _copy_outcome(result, done)
 
+        self.has_started = True
         self._in_hand.add(result)
         result.add_done_callback(self._in_hand.discard)
         self._shared.submit(call).add_done_callback(relay)

@@ -17,6 +17,7 @@ from indexer.sqlite.article_store import sample_texts
 from indexer.sqlite.database import PAUSE_SECONDS, transaction
 from indexer.sqlite.membership import last_number
 from shimai.commands import Command, Prune, seconds_in
+from shimai.events.regrouping import Regrouping
 from shimai.knowledge.learning import SAMPLE_SIZE, due_at, learn_snapshot, snapshots_due
 from shimai.knowledge.snapshots import latest_snapshot
 
@@ -117,8 +118,10 @@ class Scheduler:
     async def _perform(self, work: Work) -> None:
         results: Sequence[Any] | None = None
         while (jobs := await self._owner.call(partial(advance, work, results))) is not None:
-            # In a run nothing waits for the owner's thread, and a lone job would only queue in the pool.
-            run = self._pool.run if self._owner.is_live or len(jobs) > 1 else self._owner.call
+            # In a run nothing waits for the owner's thread, and a clustering would only queue in the pool.
+            # Other jobs need the segmenter, which a pool that has started has loaded.
+            is_shared = self._pool.has_started and not isinstance(jobs[0], Regrouping)
+            run = self._pool.run if self._owner.is_live or len(jobs) > 1 or is_shared else self._owner.call
             results = await asyncio.gather(*map(run, jobs))
 
     async def _alert(self, *, input_ended: bool) -> None:

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from indexer.sqlite import event_store as stored
 from indexer.sqlite import record_writer
 from indexer.sqlite.completions import store_completions
-from indexer.sqlite.database import SLICE, in_slices, transaction
+from indexer.sqlite.database import in_slices, transaction
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.membership import mark_changed
 from shimai.events.records import Event, Group, Story
@@ -51,6 +51,7 @@ class Draft(NamedTuple):
     event: Event  # without its look-alikes
     look_alike_ids: list[str]
     before: Event | None
+    completions: list[Completion]
 
 
 def rebuild_relations(db: sqlite3.Connection) -> None:
@@ -73,20 +74,15 @@ def write_events(
     """Only a change of members or of name makes others outdated, so refreshes come to an end."""
     drafted = (_draft(db, each, summaries.get(each), keeps_title=not members_changed) for each in ids)
     drafts = {draft.event.id: draft for draft in drafted if draft}
-    for start in range(0, len(ids), SLICE):
-        batch = ids[start : start + SLICE]
-        # They are slow to make, so others write meanwhile, and too large to hold for all events at once.
-        completions = {each: completions_of(drafts[each].event) for each in batch if each in drafts}
-        with transaction(db):
-            for event_id in batch:
-                if members_changed:
-                    stored.mark_described(db, event_id, EVENTS)
-                record_writer.set_outdated(db, [event_id], outdated=False)
-                if event_id in drafts:
-                    event, _, before = draft = drafts[event_id]
-                    affected = _write_event(db, draft, completions[event_id], drafts)
-                    if members_changed or (before and before.title != event.title):
-                        record_writer.set_outdated(db, affected, outdated=True)
+    for batch in in_slices(db, ids):
+        for event_id in batch:
+            if members_changed:
+                stored.mark_described(db, event_id, EVENTS)
+            set_outdated(db, [event_id], outdated=False)
+            if draft := drafts.get(event_id):
+                affected = _write_event(db, draft, drafts)
+                if members_changed or (draft.before and draft.before.title != draft.event.title):
+                    set_outdated(db, affected, outdated=True)
 
 
 def _draft(
@@ -111,12 +107,10 @@ def _draft(
         story_id=story_id,
         series=stored.load_series(db, story_id),
     )
-    return Draft(event, look_alike_ids, kept)
+    return Draft(event, look_alike_ids, kept, summary.completions if summary else completions_of(event))
 
 
-def _write_event(
-    db: sqlite3.Connection, draft: Draft, completions: list[Completion], drafts: Mapping[str, Draft]
-) -> list[str]:
+def _write_event(db: sqlite3.Connection, draft: Draft, drafts: Mapping[str, Draft]) -> list[str]:
     """Writes the record with its look-alikes. Returns the events that this makes outdated."""
     before = draft.before
     others = [
@@ -126,7 +120,7 @@ def _write_event(
     event = replace(draft.event, look_alikes=look_alikes_of(draft.event, filter(None, others)))
     if stored.write_record(db, event):
         record_writer.store_relations(db, event)
-        store_completions(db, event, completions)
+        store_completions(db, event, draft.completions)
         if before is None or before.first_at != event.first_at:
             mark_changed(db, [event.story_id], STORIES)  # it lists its events in time order
     affected = [] if all(others) else [event.id]  # one of them waits to be described

@@ -4,6 +4,7 @@ import math
 import sqlite3
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,9 @@ from indexer.sqlite.fulltext import K1, Words
 from indexer.sqlite.kept_postings import Holders, kept_postings
 from shimai.events.columns import Floats, Indices
 from shimai.suggest.lots import sampling_lots
-from shimai.text.search_terms import SearchSegmenter
+
+if TYPE_CHECKING:
+    from shimai.text.search_terms import SearchSegmenter
 
 # If an event's terms have more articles than this on average, each puts forward only so many as rivals:
 # those that use it most. That bounds an event's work, however large the archive is.
@@ -28,7 +31,7 @@ class SqliteSearcher:
     It reads only the postings of the terms asked for, and the lengths of the articles scored.
     """
 
-    def __init__(self, db: sqlite3.Connection, segmenter: SearchSegmenter) -> None:
+    def __init__(self, db: sqlite3.Connection, segmenter: "SearchSegmenter") -> None:
         self._db, self._words, self._segmenter = db, Words(db), segmenter
         self._kept = kept_postings(db, self._words)
         self._columns = self._kept.columns
@@ -132,12 +135,12 @@ class SqliteSearcher:
 
 
 @lru_cache(maxsize=50_000)
-def _terms(segmenter: SearchSegmenter, phrase: str) -> frozenset[str]:
+def _terms(segmenter: "SearchSegmenter", phrase: str) -> frozenset[str]:
     return frozenset(segmenter.terms(phrase))
 
 
 @lru_cache(maxsize=50_000)
-def _word_count(segmenter: SearchSegmenter, phrase: str) -> int:
+def _word_count(segmenter: "SearchSegmenter", phrase: str) -> int:
     return sum(any(map(str.isalnum, word)) for word in segmenter.segmenter.jieba.cut(phrase))
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 
 from shimai.errors import ShimaiError
-from shimai.events.records import Event
+from shimai.events.records import Account
 from shimai.suggest.pinyin import syllables_of
 from shimai.text.normalise import HAN, HAS_HAN, normalise
 
@@ -64,7 +64,7 @@ def read_typed(text: str) -> Typed | None:
     return Typed("".join(pieces), pieces) if pieces else None
 
 
-def completions_of(event: Event) -> list[Completion]:
+def completions_of(event: Account) -> list[Completion]:
     """The event's suggestions, best first."""
     chosen = event.queries[:MOST_SUGGESTIONS]
     return [Completion(query.text, query.precision, keys_of(query.text)) for query in chosen]

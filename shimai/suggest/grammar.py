@@ -1,8 +1,7 @@
 """What jieba's tags say of a phrase. They are often wrong, so it only doubts what few reports vouch for."""
 
 from functools import lru_cache
-
-import rjieba
+from types import ModuleType
 
 from shimai.knowledge.prior import prior_idf
 from shimai.text.normalise import HAS_HAN
@@ -38,7 +37,7 @@ def _is_usually_bound(contexts: list[str], edge: int) -> bool:
         or nearest.count(usual) < max(GLUED_USES, GLUED_SHARE * len(nearest))
     ):
         return False
-    word, tag = rjieba.tag(contexts[nearest.index(usual)])[edge]
+    word, tag = _jieba().tag(contexts[nearest.index(usual)])[edge]
     return (len(word) == 1 and tag not in ("p", "d", "c") and (edge == -1 or tag != "v")) or (
         tag == "m" and edge == -1 and not word.isascii()
     )
@@ -47,7 +46,7 @@ def _is_usually_bound(contexts: list[str], edge: int) -> bool:
 @lru_cache(maxsize=50_000)
 def is_telling(text: str) -> bool:
     """False if it begins with a word that any report might use, or is glued together by grammar."""
-    (first, tag), *_ = words = rjieba.tag(text)
+    (first, tag), *_ = words = _jieba().tag(text)
     is_rare = prior_idf()(first) >= TELLING_IDF
     return is_rare if len(words) == 1 else not _is_clause(words) and (tag != "v" or is_rare)
 
@@ -57,7 +56,7 @@ def is_noun_phrase(text: str) -> bool:
     """False for a lone verb, and for a piece of a clause: 由新华社主办, 因素带动, 深入推进."""
     if not HAS_HAN.search(text):
         return True
-    words = rjieba.tag(text)
+    words = _jieba().tag(text)
     first, last = words[0][1], words[-1][1]
     ends_well = "n" in last or last == "j" or (len(words) == 1 and last in ("l", "s", "x"))
     return ends_well and first != "v" and not _is_clause(words)
@@ -68,9 +67,15 @@ def _is_clause(words: list[tuple[str, str]]) -> bool:
     is_ragged = len(words) > 1 and (
         _is_character(first) or (_is_character(last) and last_tag != "n") or last_tag == "s"
     )
-    is_run_together = any(not (rjieba.has_word(word) or _GRAMMAR.isdisjoint(word)) for word, _ in words)
+    is_run_together = any(not (_jieba().has_word(word) or _GRAMMAR.isdisjoint(word)) for word, _ in words)
     return is_ragged or is_run_together or any(tag in _FUNCTION_TAGS for _, tag in words)
 
 
 def _is_character(word: str) -> bool:
     return len(word) == 1 and not word.isascii()
+
+
+def _jieba() -> ModuleType:
+    import rjieba  # slow to load, and the owner only writes what jobs return
+
+    return rjieba

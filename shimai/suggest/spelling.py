@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from shimai.analysis import Analysis
 from shimai.suggest.event_terms import term_of
 from shimai.text.normalise import Spelling, simplify
-from shimai.text.reader import TextReader
+
+if TYPE_CHECKING:
+    from shimai.text.reader import TextReader
 
 REPORTS_READ = 12
 
 _ALPHABETIC = re.compile(r"[A-Za-zÀ-ɏ]")
 _WORD = re.compile(r"[A-Za-zÀ-ɏ0-9]+(?:[-.'][A-Za-z0-9]+)*")
-_reader = cache(partial(TextReader, searchable=False))
 
 
 def spell(terms: Iterable[str], analyses: Sequence[Analysis], openings: Spelling) -> dict[str, str]:
@@ -61,3 +63,10 @@ def _simplified(headline: str, lead: str) -> str:
 def _read_again(headline: str, lead: str) -> tuple[Sequence[str], Sequence[str]]:
     opening = _reader().read(headline, lead)
     return opening.terms, opening.words
+
+
+@cache
+def _reader() -> "TextReader":
+    from shimai.text.reader import TextReader  # slow to load, and the owner only writes what jobs return
+
+    return TextReader(searchable=False)

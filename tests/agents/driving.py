@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from shimai_app.cli.commands.server_commands import SAMPLE
+from tests.servers.hosting import skip_if_quick
 
 COMMAND = str(Path(sys.executable).with_name("shimai"))
 SAMPLE_LINES = SAMPLE.read_bytes().splitlines()
@@ -15,6 +16,7 @@ PATIENCE = 180
 
 
 def shimai(*arguments, status=0, env=None, **options):
+    skip_if_quick()
     done = subprocess.run(
         [COMMAND, *map(str, arguments)],
         capture_output=True,

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from agents.pool import advance
 from indexer.sqlite import membership
 from indexer.sqlite.completions import complete
+from indexer.sqlite.database import open_database
 from indexer.sqlite.event_store import described_ids, load_members, load_record, stale_ids, write_record
 from indexer.sqlite.prune import delete_articles
 from indexer.sqlite.record_writer import rebuild_relations, set_outdated
@@ -185,20 +187,26 @@ def test_a_huge_event_reads_a_sample_and_has_a_small_record(desk):
     assert desk.db.execute("SELECT length(record) FROM events").fetchone()[0] < 150_000
 
 
-def test_describing_does_not_read_unrelated_articles(desk):
+def test_describing_does_not_read_unrelated_articles(desk, monkeypatch):
+    counted = []
+
+    def counting(folder):
+        db = open_database(folder)
+        db.set_progress_handler(lambda: counted.append(1), 10)
+        return db
+
     def steps():
-        counted = []
+        counted.clear()
         desk.touch("dali")
-        desk.db.set_progress_handler(lambda: counted.append(1), 100)
-        desk.describe()
-        desk.db.set_progress_handler(None, 0)
+        with ThreadPoolExecutor(1) as fresh:  # a thread keeps what it has read of the index
+            fresh.submit(desk.describe).result()
         return len(counted)
 
+    monkeypatch.setattr("indexer.sqlite.summaries.open_database", counting)  # a job has its own connection
     desk.file("dali", story("大理发生地震", QUAKE, 12))
-    desk.describe()
     alone = steps()
     desk.file(None, [("象棋锦标赛开赛", "棋手争夺冠军。")] * 600)
-    assert steps() < alone + 6
+    assert 0 < steps() < alone + 60
 
 
 @settings(max_examples=25)

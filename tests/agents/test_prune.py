@@ -182,7 +182,7 @@ def test_a_deletion_stays_in_the_outbox_until_every_sink_has_delivered_it(stream
 
 
 def test_reindexing_holds_the_write_lock_for_a_slice_at_a_time_and_can_be_cut_short(stream, monkeypatch):
-    for module in ("database", "search_terms"):
+    for module in ("database", "term_refresh"):
         monkeypatch.setattr(f"indexer.sqlite.{module}.SLICE", 10)
     stream.feed(sample())
     writes, db = [0], stream.owner.db

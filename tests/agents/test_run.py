@@ -7,6 +7,7 @@ import shlex
 import signal
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, suppress
 from itertools import islice
 
@@ -290,3 +291,8 @@ def test_a_retry_reads_a_relative_date_from_when_the_record_was_refused(tmp_path
     shimai("rejects", "--retry", "--field", "content=artile", "--data", data)
     with closing(SqliteCatalog(DataFolder(data))) as catalog:
         assert [each.published_at.timestamp() for each in catalog.articles()] == [1741078800]
+
+
+def test_the_owner_loads_nothing_that_only_the_pool_or_kafka_needs():
+    script = "import sys, agents.loop; print({'rjieba', 'gensim', 'aiokafka'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from shimai_app.cli.commands.server_commands import SAMPLE
 from tests.agents.driving import PATIENCE
+from tests.servers.hosting import skip_if_quick
 
 
 def test_the_benchmark_prints_the_rows_of_the_parts_that_were_named():
+    skip_if_quick()
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks", SAMPLE, "run", "search", "scale", "dense", "--scale", "200"],
         cwd=Path(__file__).parents[2],

@@ -66,7 +66,9 @@ class Newsroom:
         )
         terms = " ".join(search_segmenter(self.folder).terms(f"{title}\n{content}"))
         item = AnalysedArticle(article, analysis, terms)
-        text = store_article(self.db, item, identify(self.db, article), at(hours).timestamp())
+        identity = identify(self.db, article)
+        unindex_texts(self.db, load_texts(self.db, filter(None, [identity.corrects])))
+        text = store_article(self.db, item, identity, at(hours).timestamp())
         index_texts(self.db, [text])
         number = text.number
         self.db.execute(

@@ -6,10 +6,19 @@ import socket
 
 import filelock
 import platformdirs
+import pytest
+
+QUICK = "SHIMAI_TEST_QUICK"
 
 
 class NoServerError(Exception):
     """A test that meets it is skipped, or fails on CI."""
+
+
+def skip_if_quick():
+    """Called by all that starts a server or the command, or reads real news, so no list of tests is kept."""
+    if os.environ.get(QUICK):
+        pytest.skip("--quick")
 
 
 def installed(name, install):

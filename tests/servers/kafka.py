@@ -18,7 +18,7 @@ from kafka.errors import NoError, RetriableError
 from streams.kafka.broker_settings import KafkaSettings
 from streams.kafka.topics import ensure_topics
 from tests.agents.driving import PATIENCE, eventually
-from tests.servers.hosting import NoServerError, dying_with_us, free_ports, installed
+from tests.servers.hosting import NoServerError, dying_with_us, free_ports, installed, skip_if_quick
 from tests.servers.stub import self_signed
 
 VERSION = "4.3.1"
@@ -66,6 +66,7 @@ KafkaServer {{
 
 def find_kafka():
     """The folder of the broker's jars, resolved into the cache now if need be."""
+    skip_if_quick()
     if not shutil.which("java"):
         raise NoServerError("no Kafka broker: install Java 17 or newer, or set SHIMAI_TEST_KAFKA_BROKERS")
     return installed(f"kafka-{VERSION}", _resolve)
@@ -167,6 +168,7 @@ class Stored:
 
 
 def broker_address():
+    skip_if_quick()
     return os.environ.get("SHIMAI_TEST_KAFKA_BROKERS") or shared_server().addresses["PLAINTEXT"]
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.servers.hosting import NoServerError, free_ports, installed, is_root
+from tests.servers.hosting import NoServerError, free_ports, installed, is_root, skip_if_quick
 
 VERSION = "3.5.0"
 START_SECONDS = 600  # it takes 20 on an idle machine
@@ -23,6 +23,7 @@ START_SECONDS = 600  # it takes 20 on an idle machine
 
 @pytest.fixture(scope="session")
 def search_server_url():
+    skip_if_quick()
     return os.environ.get("SHIMAI_TEST_ELASTICSEARCH_URL") or _url_of_own_server()
 
 

@@ -12,6 +12,7 @@ from shimai.events.records import Account, KeyElement, Member
 from shimai.events.summary.timeline import condensed, instant, timeline_of, without_stray_dates
 from shimai.events.summary.titles import matter_of, title_of
 from shimai.hotspots.activity import activity_of
+from shimai.suggest.completion import Completion, completions_of
 from shimai.suggest.event_terms import Rarity, term_of
 from shimai.suggest.sample import Report, Sample, draw
 from shimai.suggest.spelling import spell
@@ -33,6 +34,7 @@ LEAST_SHARE = 0.15
 class Summary(NamedTuple):
     account: Account  # without its merged ids
     look_alike_ids: list[str]
+    completions: list[Completion]  # an event's
 
 
 def summarise(
@@ -79,7 +81,8 @@ def summarise(
         timeline=timeline_of(Report(reports[0], first_analysis), sample.reports, weights),
         activity=condensed(activity_of(members, headlines)),
     )
-    return Summary(account, [other for other in suggestions.look_alike_ids if other != its_id])
+    others = [other for other in suggestions.look_alike_ids if other != its_id]
+    return Summary(account, others, [] if is_story else completions_of(account))
 
 
 def key_elements_of(sample: Sample, weights: Mapping[str, float]) -> list[KeyElement]:

@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from shimai_app.cli.commands.server_commands import SAMPLE
 from tests.agents.driving import shimai
+from tests.servers.hosting import skip_if_quick
 from tests.shimai_app.web.serving import MARKUP, bridge_collapse, serving
 
 PAGE_PATIENCE_MILLISECONDS = 30_000
@@ -44,6 +45,7 @@ def own_site(copy_of_sample):
 # Not for the session: Playwright keeps an event loop running in this thread.
 @pytest.fixture(scope="module")
 def browser(unavailable):
+    skip_if_quick()
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if path is None:
         unavailable("no Chromium on PATH")

@@ -16,6 +16,7 @@ from indexer.sqlite.folder_catalog import SqliteCatalog
 from shimai_app.web.api.routing import Backend
 from shimai_app.web.app import create_app
 from tests.agents.driving import COMMAND, PATIENCE, eventually
+from tests.servers.hosting import skip_if_quick
 
 REFRESH_MILLISECONDS = 15_000
 QUICK_PACE = {"SHIMAI_CLUSTER_SECONDS": "0.5", "SHIMAI_DESCRIBE_SECONDS": "0.2"}
@@ -76,6 +77,7 @@ class Site(httpx.Client):
 
 @contextmanager
 def serving(folder, verb=("serve",), **settings):
+    skip_if_quick()
     log = folder.with_suffix(".log")
     log.unlink(missing_ok=True)  # a killed server's children may still write to the old one
     with log.open("w") as stderr:
