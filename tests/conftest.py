@@ -47,3 +47,9 @@ def real_data(unavailable):
     if not REAL_DATA.is_dir():
         unavailable(f"no real news at {REAL_DATA}; set SHIMAI_TEST_DATA")
     return REAL_DATA
+
+
+@pytest.fixture
+def slow():
+    """For a file whose tests mostly start processes."""
+    skip_if_quick()

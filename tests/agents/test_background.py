@@ -18,6 +18,8 @@ from tests.agents.driving import PATIENCE, SAMPLE_LINES, eventually, shimai, wri
 from tests.agents.test_alerting import FIRE, lines
 from tests.servers.stub import stub_server
 
+pytestmark = pytest.mark.usefixtures("slow")
+
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):

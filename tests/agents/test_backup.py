@@ -21,6 +21,8 @@ from tests.agents.kafka.deployment import view_of
 from tests.agents.news_stream import Stream, sample
 from tests.folders.released import released_folder
 
+pytestmark = pytest.mark.usefixtures("slow")
+
 
 @pytest.fixture
 def stream(tmp_path):

@@ -27,6 +27,8 @@ from streams.files import read_records
 from tests.agents import news_stream
 from tests.agents.driving import COMMAND, PATIENCE, SAMPLE_LINES, eventually, shimai, write_lines
 
+pytestmark = pytest.mark.usefixtures("slow")
+
 
 @pytest.fixture
 def sample(tmp_path):

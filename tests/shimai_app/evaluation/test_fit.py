@@ -15,6 +15,8 @@ from tests.agents.driving import SAMPLE_LINES, shimai, write_lines
 from tests.agents.news_stream import Stream, sample
 from tests.shimai_app.cli import invoking
 
+pytestmark = pytest.mark.usefixtures("slow")
+
 
 @pytest.fixture
 def feeds(tmp_path, monkeypatch):
