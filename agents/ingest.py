@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from agents.analyse_agent import BATCHES_PER_PROCESS, Begun, warm_up
+from agents.analyse_agent import Begun, warm_up
 from agents.pool import Pool, usable_processes
 from agents.sources import Batch, InboxSource, Records, Source, from_files, in_batches
 from indexer.sqlite.database import open_database
@@ -60,7 +60,7 @@ def ingest(
     with suppress(FolderInUseError), Pool(max(1, len(head) // BATCHES_WORTH_A_PROCESS)) as pool:
         for _ in range(pool.processes if head else 0):
             pool.submit(warm_up, folder)
-        begun = [Begun(pool, folder, batch) for batch in head[: BATCHES_PER_PROCESS * pool.processes]]
+        begun = [Begun(pool, folder, batch) for batch in head[:BATCHES_WORTH_A_PROCESS]]
         batches = chain(begun, head[len(begun) :], rest)
         return _run(folder, pool, from_files(batches, on_batch), cluster_every, tells_others)
     summary = _post(folder, chain(head, rest), on_batch)

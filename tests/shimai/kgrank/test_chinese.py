@@ -3,6 +3,8 @@
 import math
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import shimai
 from shimai.kgrank.chinese.phrase_evidence import NAMES
@@ -78,3 +80,31 @@ def test_the_parts_multiply_to_the_score_and_a_batch_ranks_as_one_article_does()
     ]
     assert explained[0].parts["headline"] > 1 and "pagerank" in explained[0].parts
     assert list(ranker.rank_all([reader.read("", "。"), document], 10)) == [[], ranker.rank(document, 10)]
+
+
+PIECES = [
+    "森林",
+    "火灾",
+    "西昌市",
+    "蔓延",
+    "的",
+    "“",
+    "”",
+    "《",
+    "》",
+    "(",
+    ")",
+    "，",
+    "。",
+    "\n",
+    "AI",
+    "7.8级",
+]
+scraps = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+
+
+@given(st.lists(st.tuples(scraps, scraps), min_size=1, max_size=5))
+def test_no_article_of_a_batch_changes_the_phrases_of_another(articles):
+    reader, knowledge = prepare(None)
+    ranker, documents = KGRank(knowledge), list(reader.read_all(articles))
+    assert list(ranker.rank_all(documents, 10)) == [ranker.rank(document, 10) for document in documents]
