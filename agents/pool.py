@@ -57,7 +57,7 @@ class Pool:
 
     def __init__(self, processes: int) -> None:
         self.processes = processes
-        self.has_started = False
+        self.jobs_given = 0
         self._in_hand: set[Future[Any]] = set()
         one_blas_thread()
         self._shared, self._spare = _Processes(processes), _Processes(1)
@@ -73,7 +73,7 @@ class Pool:
             else:
                 _copy_outcome(result, done)
 
-        self.has_started = True
+        self.jobs_given += 1
         self._in_hand.add(result)
         result.add_done_callback(self._in_hand.discard)
         self._shared.submit(call).add_done_callback(relay)
@@ -87,6 +87,11 @@ class Pool:
         end = time.monotonic() + most_seconds
         while len(self._in_hand) >= self.processes and time.monotonic() < end:
             await asyncio.sleep(LULL_POLL_SECONDS)
+
+    def renew(self) -> None:
+        """Fresh processes, without what the others have gathered. Call it with no job in hand."""
+        self._shared.close()
+        self._shared = _Processes(self.processes)
 
     def submit_alone(self, job: Callable[[], T]) -> Future[T]:
         """In a spare process, where its death harms no other job."""

@@ -31,6 +31,8 @@ DESCRIPTIONS_PER_TURN = 24
 RETENTION_SECONDS = 3600
 # So a short run learns during its last clustering, when the pool is idle.
 LEARNING_WAITS_SECONDS = 2
+# After so many batches a process holds 200 MB of words that describing does not need, so it is restarted.
+LONG_RUN_JOBS = 500
 
 
 class Scheduler:
@@ -111,6 +113,9 @@ class Scheduler:
         """For a run, once its input has ended."""
         while await self._owner.call(self._prune_some):
             await asyncio.sleep(PAUSE_SECONDS)
+        if self._pool.jobs_given > LONG_RUN_JOBS:
+            await self._learned
+            self._pool.renew()
         await self._perform(self._owner.settling(self._pool.processes))
         await self._alert(input_ended=True)
         await self._learned
@@ -120,7 +125,7 @@ class Scheduler:
         while (jobs := await self._owner.call(partial(advance, work, results))) is not None:
             # In a run nothing waits for the owner's thread, and a clustering would only queue in the pool.
             # Other jobs need the segmenter, which a pool that has started has loaded.
-            is_shared = self._pool.has_started and not isinstance(jobs[0], Regrouping)
+            is_shared = self._pool.jobs_given > 0 and not isinstance(jobs[0], Regrouping)
             run = self._pool.run if self._owner.is_live or len(jobs) > 1 or is_shared else self._owner.call
             results = await asyncio.gather(*map(run, jobs))
 

@@ -34,7 +34,6 @@ _PAGE_HEADER = re.compile(
 _POST_TITLE_CHARS = 60
 _ZONE_STEP, _FARTHEST_ZONE = timedelta(minutes=15), timedelta(hours=14)
 
-
 _SAMPLE_CHARS = 300
 # Latin-1 and Windows-1252 make these of Chinese. No Western language has six in a row.
 _WESTERN = "[\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2013-\u2122]"

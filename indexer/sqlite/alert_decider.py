@@ -45,7 +45,6 @@ MOST_ANCHORS = 20
 SHARED_ANCHORS = 2
 MOST_TITLE_CHARACTERS = 300
 
-
 # The epoch and the outbox's sequence number up to which articles have been looked at.
 _POSITION = "alert-position"
 

@@ -79,6 +79,12 @@ def load_homes(
     return {number: Homes(event_id, story_id) for number, event_id, story_id in rows}
 
 
+def load_moments(db: sqlite3.Connection, numbers: list[int]) -> list[float]:
+    """In the order asked. One that is no longer stored has 0."""
+    query = "SELECT coalesce(moment, 0) FROM json_each(?) LEFT JOIN articles ON number = value ORDER BY key"
+    return [moment for (moment,) in db.execute(query, (json.dumps(numbers),))]
+
+
 def unclustered_numbers(db: sqlite3.Connection, limit: int) -> list[int]:
     rows = db.execute("SELECT number FROM articles WHERE NOT clustered ORDER BY number LIMIT ?", (limit,))
     return [number for (number,) in rows]

@@ -15,12 +15,13 @@ from indexer.sqlite import membership
 from indexer.sqlite.correction_log import read_rules
 from indexer.sqlite.levels import EVENTS, STORIES, Level
 from indexer.sqlite.postings import load_postings, save_postings
-from indexer.sqlite.report_store import Homes, latest_reports, load_homes, load_reports
+from indexer.sqlite.report_store import Homes, latest_reports, load_homes, load_moments, load_reports
 from indexer.tracking.constraints import CorrectedRegrouping
+from shimai.events.clock import DAY_SECONDS, MOST_DAYS_APART
 from shimai.events.columns import Indices
 from shimai.events.frequencies import Frequencies
 from shimai.events.linkage import SAMPLE
-from shimai.events.matrices import from_values, heaviest, select
+from shimai.events.matrices import from_values, heaviest, row_numbers, select
 from shimai.events.neighbours import Lookup
 from shimai.events.records import Account
 from shimai.events.regrouping import Standing
@@ -71,7 +72,7 @@ class Planner:
         if clustering:
             save_postings(db, postings := lookup.posted(postings))
         near = lookup.nearest(postings)
-        homes = load_homes(db, np.unique(near.indices).tolist(), only_clustered=True)
+        homes = load_homes(db, self._within_reach(near, new), only_clustered=True)
         joining = _likely_homes(near, homes) if clustering else []
         homes |= load_homes(db, [report.number for report in new])
 
@@ -119,6 +120,13 @@ class Planner:
             rules=rules,
         )
         return Plan(fresh, its_homes, job)
+
+    def _within_reach(self, near: sparse.csr_array, new: Sequence[Report]) -> list[int]:
+        """The neighbours close enough in time to be linked. A long archive has ever more of the others."""
+        numbers, columns = np.unique(near.indices, return_inverse=True)
+        theirs = load_moments(self.db, numbers.tolist())
+        apart = np.array(theirs)[columns] - np.array([report.moment for report in new])[row_numbers(near)]
+        return list(np.unique(near.indices[np.abs(apart) <= MOST_DAYS_APART * DAY_SECONDS]).tolist())
 
     def _touch(self, level: Level[Account], ids: set[str | None], joining: Counter[str | None]) -> _Touched:
         touched = _Touched()

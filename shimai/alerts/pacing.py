@@ -18,7 +18,6 @@ LEAST_BURST = 4
 # On a large stream hundreds of events pass any fixed count each day; few of them reach the top of the board.
 LEADING_PLACES = 10
 
-
 # Far below the chat services' limit of 20 a minute. Past it, alerts gather into the next message.
 MOST_MESSAGES = 10
 PACE_PERIOD = timedelta(minutes=10)

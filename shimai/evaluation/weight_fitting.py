@@ -49,7 +49,6 @@ FOLLOWED_SIZE, FOCUSED_SHARE = 5, 0.5
 # The largest events are the ones that people read, so their being one thing counts this much beside F1.
 COHERENCE = {Level.EVENT: 0.1, Level.STORY: 0.0}
 
-
 # Several small networks, averaged, vary less from set to set than one larger one.
 NETWORKS = 4
 

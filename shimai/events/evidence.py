@@ -54,7 +54,6 @@ TIMES = {"same hours": 0.5, "same days": 2.5}
 # An undated report stands at the stream's clock, which does not show that it is of the same day as another.
 UNDATED_DAYS = 2
 
-
 # Keeps a batch's evidence in the processor's cache.
 PAIRS_AT_ONCE = 4096
 ROUNDING = 1e-3

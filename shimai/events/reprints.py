@@ -16,7 +16,6 @@ SHORTEST_BODY = 40
 _EMPTY = np.iinfo(np.uint32).max
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
-
 # Sites trim a wire story and add footers, so a reprint is seldom exact.
 REPRINT_RESEMBLANCE = 0.6
 # Eight bands of three slots find nine in ten pairs at 0.65, and nearly all above 0.8.

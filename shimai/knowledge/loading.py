@@ -21,7 +21,6 @@ from shimai.text.document import EntityKind, ManyNames
 if TYPE_CHECKING:
     from shimai.text.reader import TextReader
 
-
 # The stream's own IDF counts for as much as the prior once it has this many documents.
 PRIOR_DOCUMENTS = 200
 

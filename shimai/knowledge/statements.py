@@ -33,7 +33,6 @@ _INITIALS = re.compile("[A-Z]{3,8}")
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-
 # They stand among so many sentences at either end of the body, and have at least so many tokens.
 AT_EACH_END, FEWEST_TOKENS = 2, 6
 FEWEST_HEADLINES = 4

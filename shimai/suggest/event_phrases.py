@@ -26,7 +26,6 @@ BOUND = 0.6
 # A name that weighs less is a detail.
 LIGHTEST_NAME = 0.1
 
-
 KEYPHRASES = 10
 # A keyphrase has at least this share of the best one's score.
 LEAST_SCORE = 0.12

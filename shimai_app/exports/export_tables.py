@@ -15,7 +15,6 @@ from shimai_app.exports.table_cells import Cell, Table
 
 Language = Literal["zh", "en"]
 
-
 # Each column's key in the wording files, and its width.
 EVENT_COLUMNS = {
     "event_id": 12,

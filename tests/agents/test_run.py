@@ -88,6 +88,7 @@ def test_the_result_is_the_same_on_one_process_and_on_two_across_a_snapshot(tmp_
     monkeypatch.setattr("agents.scheduler.snapshots_due", lambda count: int(count >= 100))
     monkeypatch.setattr("agents.ingest.BATCHES_WORTH_A_PROCESS", 2)
     monkeypatch.setattr("agents.scheduler.WINDOW", 4)
+    monkeypatch.setattr("agents.scheduler.LONG_RUN_JOBS", 2)
     for processes in (1, 2):
         monkeypatch.setattr("agents.ingest.usable_processes", lambda count=processes: count)
         ingest(DataFolder(tmp_path / str(processes)), read_records([file]), cluster_every=150)

@@ -472,3 +472,11 @@ def test_few_cells_are_kept_and_the_events_do_not_depend_on_which(stream, tmp_pa
             forgetful.feed(half)
         assert forgetful.rows("SELECT count(*) FROM cells") == [(3,)]
         assert forgetful.events == stream.events
+
+
+@pytest.mark.parametrize(("day", "is_read"), [(300, True), (400, False)])
+def test_a_clustering_reads_no_group_that_is_too_old_to_be_joined(stream, day, is_read):
+    stream.feed(told("old", "大理发生地震"))
+    stream.owner.accept(told("new", "大理发生地震", day=day, seed=1, count=2))
+    [job] = advance(stream.owner.clustering(), None)
+    assert any(report.number <= 6 for report in job.reports) == is_read

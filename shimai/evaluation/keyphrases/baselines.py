@@ -22,7 +22,6 @@ from shimai.text.reader import TextReader
 # ExpandRank's k, the best in its paper.
 NEIGHBOURS = 5
 
-
 # Clustering is cubic in the terms, so only the most frequent take part.
 MOST_TERMS = 60
 TERMS_PER_CLUSTER = 3

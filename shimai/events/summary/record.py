@@ -23,7 +23,6 @@ from shimai.text.normalise import simplify
 FEATURES = 15
 TOP_OUTLETS = 10
 
-
 KEY_ELEMENTS = 15
 MOST_OF_A_KIND = 5
 OTHER_NAMES = 3

@@ -30,7 +30,6 @@ NOBODY, SIDE_STORY, SHORTENED, SENTENCE = 0.6, 0.6, 0.95, 0.7
 # The shares of the other reports that "most" and "few" stand for.
 MOST, FEW = 0.5, 0.3
 
-
 MOST_TERMS, RUNS_TRIED = 5, 60
 # A matter is named in so many openings, and in such a share of them.
 FEWEST_NAMING, LEAST_SHARE = 3, 0.15

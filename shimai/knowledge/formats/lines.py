@@ -16,7 +16,6 @@ OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".
 # What reading a missing, damaged or cut file raises.
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 
-
 LONGEST_LINE = 32 << 20  # bytes; Wikidata's largest entities are a few megabytes
 
 

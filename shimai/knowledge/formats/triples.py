@@ -28,12 +28,10 @@ _KINDS: dict[str, EntityKind] = {
 }
 _TEXT_ROLES = frozenset({"label", "alias", "anchor", "abstract", "gloss"})
 
-
 # Resolves Turtle's relative IRIs without putting the file's path into the graph.
 BASE_IRI = "file:///"
 
 _FILE_NUMBERS = count()
-
 
 HEADERS = (["subject", "predicate", "object"], ["head", "relation", "tail"], ["实体", "属性", "值"])
 

@@ -21,7 +21,6 @@ MAX_PARTS = 4
 # Nouns and pieces of words. A run of plain nouns and places is passed over: it is common, and seldom a name.
 _RUN = re.compile("[HNUSBCTL][PHNUSnBCTL]*+")
 
-
 Sighting = tuple[str, int]  # a name, and where it starts in the text
 
 

@@ -23,7 +23,6 @@ from shimai_app.cli.reading_options import MOST_ROWS, decodable
 
 app = typer.Typer()
 
-
 event = typer.Typer(cls=ShowByDefault, no_args_is_help=True)
 app.add_typer(event, name="event", help="Show one event (`shimai event ID`), or correct it.")
 

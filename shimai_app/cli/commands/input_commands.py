@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from shimai.articles import Reject
     from streams.files import ReadOptions
 
-
 app = typer.Typer()
 
 

@@ -29,9 +29,7 @@ if TYPE_CHECKING:
     from indexer.briefing.briefing_records import Briefing, Language
     from indexer.scope import Scope
 
-
 app = typer.Typer()
-
 
 Format = Literal["html", "docx", "md", "json"]
 FORMATS: dict[str, Format] = {".docx": "docx", ".md": "md", ".markdown": "md", ".json": "json"}

@@ -20,7 +20,6 @@ from shimai_app.web.access import DEFAULT_HOST, DEFAULT_PORT
 if TYPE_CHECKING:
     from agents.following.source import Following
 
-
 app = typer.Typer()
 
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The page's port; 0 takes any free one.")]
@@ -33,9 +32,7 @@ FollowOption = Annotated[
     ),
 ]
 
-
 REPEAT_SECONDS = 30
-
 
 SAMPLE = Path(__file__).parents[2] / "sample.jsonl"
 EVENTS_SHOWN = 12

@@ -9,7 +9,6 @@ from tests.indexer.newsroom import rank_by_words
 
 NONE = np.array([], np.intp)
 
-
 desk = desk_fixture
 
 

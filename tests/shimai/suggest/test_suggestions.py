@@ -25,7 +25,6 @@ MEETING = {
     )
 }
 
-
 desk = desk_fixture
 
 
