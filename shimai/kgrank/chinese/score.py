@@ -38,12 +38,9 @@ def odds_of(network: Network, rows: Matrix, starts: Sequence[int] = (0,)) -> Flo
     prior = ECHOED ** rows[:, _ECHOED] * HEADLINE_WORD ** (rows[:, _SPELT] * (rows[:, _TOKENS] == 1))
     log_odds = np.empty(len(rows))
     for start, end in pairwise([*starts, len(rows)]):
-        whole = end - (end - start) % BLOCK
-        blocks = rows[start:whole].reshape(-1, BLOCK, len(NAMES))
-        log_odds[start:whole], log_odds[whole:end] = (
-            network.log_odds(blocks).ravel(),
-            network.log_odds(rows[whole:end]),
-        )
+        padded = np.zeros(((end - start) // BLOCK * BLOCK + BLOCK, len(NAMES)), np.float32, order="F")
+        padded[: end - start] = rows[start:end]
+        log_odds[start:end] = network.log_odds(padded.reshape(-1, BLOCK, len(NAMES))).ravel()[: end - start]
     return np.asarray(np.exp(log_odds) * prior)
 
 
