@@ -8,6 +8,7 @@ import pytest
 from agents.pool import advance
 from indexer.sqlite import membership
 from indexer.sqlite.folder_catalog import SqliteCatalog
+from indexer.sqlite.postings import load_frequencies
 from shimai.commands import Prune, Regroup
 from shimai.events.corrections import Detach, Merge, Rename
 from tests.agents.desk import FIRE, QUAKE, story
@@ -480,3 +481,10 @@ def test_a_clustering_reads_no_group_that_is_too_old_to_be_joined(stream, day, i
     stream.owner.accept(told("new", "大理发生地震", day=day, seed=1, count=2))
     [job] = advance(stream.owner.clustering(), None)
     assert any(report.number <= 6 for report in job.reports) == is_read
+
+
+def test_what_a_clustering_counted_is_saved_for_jobs_and_the_next_owner(stream):
+    stream.feed(told("a", "大理发生地震"))
+    [(reports, last)] = stream.rows("SELECT sum(follows IS NULL), max(number) FROM articles")
+    counted_to, frequencies = load_frequencies(stream.owner.db)
+    assert (counted_to, frequencies.reports) == (last, reports)
