@@ -2,12 +2,13 @@
 
 import asyncio
 import gc
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from agents.pool import Pool
+from agents.sources import in_batches
 from shimai.articles import Article, RawRecord, Reject
 from shimai.errors import ShimaiError
 from shimai.folder import DataFolder
@@ -21,29 +22,27 @@ BATCHES_PER_PROCESS = 4
 FATAL = "analysing it killed the process, which may have run out of memory; try `shimai rejects --retry`"
 
 
-class Begun(list[RawRecord | Reject]):
-    """A batch that the pool works on while the owner is still starting, with the latest snapshot."""
+def begin_analysing(
+    pool: Pool, folder: DataFolder, snapshot: int, items: Sequence[Any]
+) -> Callable[[], Awaitable[list[Item]]]:
+    """Begins at once, and needs no event loop until its results are asked for.
 
-    def __init__(self, pool: Pool, folder: DataFolder, items: Sequence[RawRecord | Reject]) -> None:
-        from shimai.knowledge.snapshots import latest_snapshot  # only now, so that the pool starts meanwhile
+    They are in order. What is no raw record stays as it is.
+    """
+    shares = list(in_batches(item for item in items if isinstance(item, RawRecord)))
+    jobs = [pool.submit(analyse_batch, folder, snapshot, records) for records in shares]
 
-        super().__init__(items)
-        records = [item for item in items if isinstance(item, RawRecord)]
-        self.job = pool.submit(analyse_batch, folder, latest_snapshot(folder), records)
+    async def results() -> list[Item]:
+        envelopes: list[bytes] = []
+        for records, job in zip(shares, jobs, strict=True):
+            try:
+                envelopes += await asyncio.wrap_future(job)
+            except BrokenProcessPool:
+                envelopes += [await _survive(pool, folder, snapshot, record) for record in records]
+        analysed = map(unseal, envelopes)
+        return [next(analysed) if isinstance(item, RawRecord) else item for item in items]
 
-
-async def analyse(pool: Pool, folder: DataFolder, snapshot: int, items: Sequence[Any]) -> list[Item]:
-    """In order. What is no raw record stays as it is."""
-    records = [item for item in items if isinstance(item, RawRecord)]
-    try:
-        if isinstance(items, Begun):
-            envelopes = await asyncio.wrap_future(items.job)
-        else:
-            envelopes = await pool.run(partial(analyse_batch, folder, snapshot, records)) if records else []
-    except BrokenProcessPool:
-        envelopes = [await _survive(pool, folder, snapshot, record) for record in records]
-    analysed = map(unseal, envelopes)
-    return [next(analysed) if isinstance(item, RawRecord) else item for item in items]
+    return results
 
 
 async def _survive(pool: Pool, folder: DataFolder, snapshot: int, record: RawRecord) -> bytes:

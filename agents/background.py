@@ -11,8 +11,9 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
-from agents.owner_settings import Schedule, read_alert_settings
+from agents.owner_settings import read_alert_settings
 from agents.pool import Pool, ctrl_c_masked, usable_processes
+from agents.schedule import Schedule
 from agents.submitting import open_inbox, uses_kafka
 from shimai.environment import read_environment
 from shimai.errors import FolderInUseError, ShimaiError

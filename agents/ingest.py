@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from agents.analyse_agent import Begun, warm_up
+from agents.analyse_agent import begin_analysing, warm_up
 from agents.pool import Pool, usable_processes
-from agents.sources import Batch, InboxSource, Records, Source, from_files, in_batches
+from agents.sources import RUN_BATCH_RECORDS, Batch, InboxSource, Records, Source, from_files, in_batches
 from indexer.sqlite.database import open_database
 from indexer.sqlite.inbox_table import SqliteInbox, has_commands, is_waiting, last_posted
 from indexer.sqlite.outbox import read_publication
@@ -22,7 +22,9 @@ from shimai.errors import FolderInUseError
 from shimai.folder import DataFolder
 
 # Another process earns back its start-up over about this many batches.
-BATCHES_WORTH_A_PROCESS = 8
+BATCHES_WORTH_A_PROCESS = 2
+# So many keep the pool busy until the owner has started. Their number must not depend on the machine.
+BATCHES_BEGUN = 4
 # How many refusals a closing summary quotes.
 REJECTS_SHOWN = 3
 POLL_SECONDS = 0.2
@@ -55,17 +57,25 @@ def ingest(
     tells_others: bool = True,
 ) -> Summary:
     """Stores the records and what waits in the inbox. `on_batch` hears how many each stored batch held."""
-    rest = in_batches(records)
-    head = list(islice(rest, BATCHES_WORTH_A_PROCESS * usable_processes()))
-    with suppress(FolderInUseError), Pool(max(1, len(head) // BATCHES_WORTH_A_PROCESS)) as pool:
+    rest = in_batches(records, RUN_BATCH_RECORDS)
+    head = list(islice(rest, max(BATCHES_BEGUN, BATCHES_WORTH_A_PROCESS * usable_processes())))
+    processes = min(max(1, len(head) // BATCHES_WORTH_A_PROCESS), usable_processes())
+    with suppress(FolderInUseError), Pool(processes) as pool:
         for _ in range(pool.processes if head else 0):
             pool.submit(warm_up, folder)
-        begun = [Begun(pool, folder, batch) for batch in head[:BATCHES_WORTH_A_PROCESS]]
-        batches = chain(begun, head[len(begun) :], rest)
+        begun = _begun(pool, folder, head[:BATCHES_BEGUN])
+        batches = chain(begun, map(Batch, chain(head[BATCHES_BEGUN:], rest)))
         return _run(folder, pool, from_files(batches, on_batch), cluster_every, tells_others)
     summary = _post(folder, chain(head, rest), on_batch)
     _see_through(folder)
     return summary
+
+
+def _begun(pool: Pool, folder: DataFolder, batches: Sequence[Records]) -> list[Batch]:
+    from shimai.knowledge.snapshots import latest_snapshot  # only now, so that the pool starts meanwhile
+
+    snapshot = latest_snapshot(folder)
+    return [Batch(each, analysed=begin_analysing(pool, folder, snapshot, each)) for each in batches]
 
 
 def retry(folder: DataFolder, records: Records, instead_of: Sequence[Reject]) -> Summary:
@@ -97,11 +107,13 @@ def _run(
 
     with Owner.open(folder, live=False) as owner:
         from agents.loop import run_loop
-        from agents.owner_settings import CLUSTER_EVERY, Schedule
+        from agents.scheduler import CLUSTER_EVERY
 
-        summary, schedule = Summary(), Schedule.model_construct(cluster_every=cluster_every or CLUSTER_EVERY)
+        summary, every = Summary(), cluster_every or CLUSTER_EVERY
         asyncio.run(
-            run_loop(owner, pool, batches(), schedule, on_stored=summary.note, tells_others=tells_others)
+            run_loop(
+                owner, pool, batches(), cluster_every=every, on_stored=summary.note, tells_others=tells_others
+            )
         )
         summary.events = read_status(owner.db).events
     with closing(open_database(folder)) as db:

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from agents.analyse_agent import BATCHES_PER_PROCESS, analyse
+from agents.analyse_agent import BATCHES_PER_PROCESS, begin_analysing
 from agents.flow import Step, flow, until_one_ends
 from agents.owner import Owner
-from agents.owner_settings import Schedule, read_alert_settings, read_watch_setting
+from agents.owner_settings import read_alert_settings, read_watch_setting
 from agents.pool import Pool
-from agents.scheduler import Scheduler
+from agents.scheduler import CLUSTER_EVERY, Scheduler
 from agents.sinks import OutboxSink, Sink, finish_delivering, keep_delivering
 from agents.sources import Batch, Source
 from indexer.opening import uses_search_server
@@ -18,26 +19,33 @@ from indexer.sqlite.alert_decider import Decider
 from indexer.sqlite.outbox import read_publication
 from indexer.sqlite.watch_store import adopt_setting
 
+if TYPE_CHECKING:
+    from agents.schedule import Schedule
+
 
 async def run_loop(
     owner: Owner,
     pool: Pool,
     source: Source,
-    schedule: Schedule,
+    schedule: "Schedule | None" = None,
     *,
+    cluster_every: int = CLUSTER_EVERY,
     on_stored: Callable[[Batch, Counter[str]], None] = lambda batch, outcomes: None,
     sinks: Sequence[Sink] = (),
     tells_others: bool = True,
     window: int | None = None,
 ) -> None:
-    """A live owner's runs until it is cancelled. A run's ends with its source, and then settles and delivers.
+    """A live owner's goes by its `schedule` until it is cancelled.
 
+    A run's has none. It goes by `cluster_every`, ends with its source, and then settles and delivers.
     If it `tells_others`, the search server and the webhook that the environment names are sinks too.
     """
     folder, sinks, alerts = owner.folder, list(sinks), None
 
     async def analyse_batch(batch: Batch) -> Batch:
-        return replace(batch, items=await analyse(pool, folder, await scheduler.snapshot(), batch.items))
+        snapshot = await scheduler.snapshot()
+        analysed = batch.analysed or begin_analysing(pool, folder, snapshot, batch.items)
+        return replace(batch, items=await analysed(), analysed=None)
 
     async def store_batch(batch: Batch) -> Batch:
         on_stored(batch, await scheduler.store(batch))
@@ -63,11 +71,11 @@ async def run_loop(
             from agents.search_sink import SearchSink  # on Kafka, the index role writes there
 
             sinks.append(stack.enter_context(closing(SearchSink(folder))))
-        scheduler = Scheduler(owner, pool, schedule, alerts, delivered)
+        scheduler = Scheduler(owner, pool, cluster_every, alerts, delivered)
         steps = [Step(analyse_batch, BATCHES_PER_PROCESS * pool.processes), Step(store_batch)]
         flowing = flow(source, steps, window or scheduler.window)
-        if owner.is_live:
-            await until_one_ends(flowing, scheduler.keep_time(), *map(keep_delivering, sinks))
+        if schedule:
+            await until_one_ends(flowing, scheduler.keep_time(schedule), *map(keep_delivering, sinks))
         else:
             await flowing
             await scheduler.settle()

@@ -181,13 +181,10 @@ class Owner:
             outbox.trim(self.db, delivered)
         return request is not None
 
-    def settling(self, processes: int = 1) -> Work:
-        while self.pending:
-            yield from self.clustering()
-        yield from self.describer.describing(None, processes)
-
     def settle(self) -> None:
-        complete(self.settling())
+        while self.pending:
+            complete(self.clustering())
+        complete(self.describer.describing())
 
     async def call(self, step: Callable[[], T]) -> T:
         """Runs a step on the owner's own thread, so that the event loop stays free."""

@@ -57,7 +57,6 @@ class Pool:
 
     def __init__(self, processes: int) -> None:
         self.processes = processes
-        self.jobs_given = 0
         self._in_hand: set[Future[Any]] = set()
         one_blas_thread()
         self._shared, self._spare = _Processes(processes), _Processes(1)
@@ -73,7 +72,6 @@ class Pool:
             else:
                 _copy_outcome(result, done)
 
-        self.jobs_given += 1
         self._in_hand.add(result)
         result.add_done_callback(self._in_hand.discard)
         self._shared.submit(call).add_done_callback(relay)

@@ -6,23 +6,27 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agents.owner import Owner
-from agents.owner_settings import Schedule
-from agents.pool import Pool, Work, advance
+from agents.pool import Pool, Work, advance, complete
 from agents.sources import Batch
 from indexer.sqlite.alert_decider import Decider
 from indexer.sqlite.article_store import sample_texts
 from indexer.sqlite.database import PAUSE_SECONDS, transaction
 from indexer.sqlite.membership import last_number
+from shimai.analysis import AnalysedArticle
 from shimai.commands import Command, Prune, seconds_in
-from shimai.events.regrouping import Regrouping
 from shimai.knowledge.learning import SAMPLE_SIZE, due_at, learn_snapshot, snapshots_due
 from shimai.knowledge.snapshots import latest_snapshot
 
+if TYPE_CHECKING:
+    from agents.schedule import Schedule
+
+# In a run. Fewer costs more for each article; more makes a large matrix of unrelated weeks.
+CLUSTER_EVERY = 1000
 # Batches under way in a run: enough to keep the pool busy while the owner clusters.
-WINDOW = 48
+WINDOW = 12
 # Fewer, so that a correction does not wait long behind a backlog.
 LIVE_WINDOW = 16
 TICK_SECONDS = 0.1
@@ -31,8 +35,8 @@ DESCRIPTIONS_PER_TURN = 24
 RETENTION_SECONDS = 3600
 # So a short run learns during its last clustering, when the pool is idle.
 LEARNING_WAITS_SECONDS = 2
-# After so many batches a process holds 200 MB of words that describing does not need, so it is restarted.
-LONG_RUN_JOBS = 500
+# After so many articles a process holds 200 MB of words that describing does not need, so it is restarted.
+LONG_RUN = 32_000
 
 
 class Scheduler:
@@ -45,11 +49,12 @@ class Scheduler:
         self,
         owner: Owner,
         pool: Pool,
-        schedule: Schedule,
+        cluster_every: int,
         alerts: Decider | None,
         delivered: Callable[[], float],
     ) -> None:
-        self._owner, self._pool, self._schedule, self._alerts = owner, pool, schedule, alerts
+        self._owner, self._pool, self._cluster_every, self._alerts = owner, pool, cluster_every, alerts
+        self._analysed = 0
         self._prune_some = lambda: owner.prune_some(delivered())
         self._cluster_at = self._describe_at = self._retain_at = 0.0
         self._begun = latest_snapshot(owner.folder)
@@ -64,7 +69,8 @@ class Scheduler:
         return latest_snapshot(self._owner.folder) if self._owner.is_live else await self._snapshots.popleft()
 
     async def store(self, batch: Batch) -> Counter[str]:
-        owner, items, every = self._owner, batch.items, self._schedule.cluster_every
+        owner, items, every = self._owner, batch.items, self._cluster_every
+        self._analysed += sum(isinstance(item, AnalysedArticle) for item in items)
         outcomes: Counter[str] = Counter()
 
         def accept() -> int:
@@ -78,7 +84,7 @@ class Scheduler:
 
         while True:
             if await owner.call(accept) >= every and not owner.is_live:
-                await self._perform(owner.clustering())
+                await self._cluster_in_a_run()
             if not items:
                 break
         await self._learn_if_due()
@@ -88,9 +94,9 @@ class Scheduler:
             self._describe_at = 0  # an analyst is waiting to see it
         return outcomes
 
-    async def keep_time(self) -> None:
+    async def keep_time(self, schedule: "Schedule") -> None:
         """For a live owner, until it is cancelled."""
-        owner, schedule = self._owner, self._schedule
+        owner = self._owner
         while True:
             pending = await owner.call(lambda: owner.pending)
             if pending >= schedule.cluster_every or (pending and time.monotonic() >= self._cluster_at):
@@ -113,20 +119,26 @@ class Scheduler:
         """For a run, once its input has ended."""
         while await self._owner.call(self._prune_some):
             await asyncio.sleep(PAUSE_SECONDS)
-        if self._pool.jobs_given > LONG_RUN_JOBS:
+        while await self._owner.call(lambda: self._owner.pending):
+            await self._cluster_in_a_run()
+        if self._analysed > LONG_RUN:
             await self._learned
             self._pool.renew()
-        await self._perform(self._owner.settling(self._pool.processes))
+        await self._perform(self._owner.describer.describing(None, self._pool.processes))
         await self._alert(input_ended=True)
         await self._learned
+
+    async def _cluster_in_a_run(self) -> None:
+        """Nothing waits for the owner's thread then, and the job would only queue in the pool."""
+        await self._owner.call(lambda: complete(self._owner.clustering()))
 
     async def _perform(self, work: Work) -> None:
         results: Sequence[Any] | None = None
         while (jobs := await self._owner.call(partial(advance, work, results))) is not None:
-            # In a run nothing waits for the owner's thread, and a clustering would only queue in the pool.
-            # Other jobs need the segmenter, which a pool that has started has loaded.
-            is_shared = self._pool.jobs_given > 0 and not isinstance(jobs[0], Regrouping)
-            run = self._pool.run if self._owner.is_live or len(jobs) > 1 or is_shared else self._owner.call
+            # A pool that has analysed has loaded the segmenter, which these jobs need.
+            run = (
+                self._pool.run if self._owner.is_live or len(jobs) > 1 or self._analysed else self._owner.call
+            )
             results = await asyncio.gather(*map(run, jobs))
 
     async def _alert(self, *, input_ended: bool) -> None:

@@ -2,11 +2,11 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from indexer.sqlite.database import open_database
 from indexer.sqlite.inbox_table import last_posted, read_inbox, remove_posts
@@ -17,8 +17,11 @@ from shimai.folder import DataFolder
 BATCH_RECORDS = 64
 # Bounds the memory in flight when articles are very long.
 BATCH_BYTES = 1 << 20
+# A commit rewrites every page that it touched, so a run stores several such shares at once.
+RUN_BATCH_RECORDS = 250
 POLL_SECONDS = 0.05
 
+Record = TypeVar("Record", bound=RawRecord | Reject)
 Records = Sequence[RawRecord | Reject]
 
 
@@ -28,28 +31,30 @@ class Batch:
     # Marks the input as taken, inside the transaction that applies it.
     receipt: Callable[[sqlite3.Connection], None] = lambda db: None
     committed: Callable[[], None] = lambda: None
+    # Gives the items analysed, if that was begun before there were agents.
+    analysed: Callable[[], Awaitable[Sequence[Any]]] | None = None
 
 
 Source = AsyncGenerator[Batch, None]
 
 
-def in_batches(records: Iterable[RawRecord | Reject]) -> Iterator[Records]:
-    batch: list[RawRecord | Reject] = []
+def in_batches(records: Iterable[Record], most: int = BATCH_RECORDS) -> Iterator[list[Record]]:
+    batch: list[Record] = []
     size = 0
     for record in records:
         batch.append(record)
         size += len(record.payload)
-        if len(batch) == BATCH_RECORDS or size >= BATCH_BYTES:
+        if len(batch) == most or size >= BATCH_BYTES * most / BATCH_RECORDS:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
 
 
-async def from_files(batches: Iterable[Records], on_batch: Callable[[int], None]) -> Source:
+async def from_files(batches: Iterable[Batch], on_batch: Callable[[int], None]) -> Source:
     """Files keep no position: they are read again, and what is stored already is passed over."""
-    for records in batches:
-        yield Batch(records, committed=partial(on_batch, len(records)))
+    for batch in batches:
+        yield replace(batch, committed=partial(on_batch, len(batch.items)))
 
 
 async def merged(*sources: Source) -> Source:

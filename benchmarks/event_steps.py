@@ -18,8 +18,8 @@ from unittest.mock import patch
 import numpy as np
 
 from agents.owner import Owner
-from agents.owner_settings import CLUSTER_EVERY
 from agents.pool import complete
+from agents.scheduler import CLUSTER_EVERY
 from indexer.tracking import plan
 from shimai.analyse import Analyser
 from shimai.analysis import AnalysedArticle

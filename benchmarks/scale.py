@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from agents.scheduler import WINDOW
-from agents.sources import BATCH_RECORDS
+from agents.sources import RUN_BATCH_RECORDS
 from benchmarks.bench import Bench, Store
 from benchmarks.invented import archive
 from benchmarks.search import page_rows
@@ -45,7 +45,7 @@ def archive_rows(bench: Bench, store: Store, label: str) -> Iterator[Row]:
     beside = against(rate, "the input", len(real) / bench.store.making.seconds)
     yield row("`run`, then `events --all --json`", per_second(rate), beside, meter.peak_bytes)
     # Analysis runs ahead of storing, so the very last articles are stored with nothing else going on.
-    late = rate_up_to(count - min(WINDOW * BATCH_RECORDS, tenth))
+    late = rate_up_to(count - min(WINDOW * RUN_BATCH_RECORDS, tenth))
     yield row("last tenth", per_second(late), against(late, "the second tenth", rate_up_to(2 * tenth)))
     size, real_size = (each.database.stat().st_size / 1e3 for each in (folder, bench.store.folder))
     yield row("SQLite", f"{size / count:.1f} kB an article", f"the input: {real_size / len(real):.1f} kB")

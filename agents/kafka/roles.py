@@ -11,13 +11,14 @@ from functools import partial
 from aiokafka import TopicPartition
 from faust.types import Message
 
-from agents.analyse_agent import BATCHES_PER_PROCESS, analyse, warm_up
+from agents.analyse_agent import BATCHES_PER_PROCESS, begin_analysing, warm_up
 from agents.flow import Step, flow, until_one_ends
 from agents.kafka.consumer import TopicSource
 from agents.kafka.decision_log import decode_record
 from agents.kafka.metrics import DEAD_LETTERS, IS_OWNER, OUTCOMES, RETRIES, Progress
-from agents.owner_settings import Schedule, read_alert_settings
+from agents.owner_settings import read_alert_settings
 from agents.pool import Pool
+from agents.schedule import Schedule
 from agents.sinks import insist
 from agents.sources import BATCH_RECORDS, Batch, InboxSource, Source
 from indexer.sqlite import outbox
@@ -60,7 +61,7 @@ class Roles:
             ]
             raw = batch.items[len(missed) :]
             records = list(map(_record, raw))
-            items = await analyse(self.pool, self.folder, latest_snapshot(self.folder), records)
+            items = await begin_analysing(self.pool, self.folder, latest_snapshot(self.folder), records)()
             results = zip(map(_origin, raw), records, items, strict=True)
             found = [
                 message for each in results for message in messages.analysis_messages(self.topics, *each)

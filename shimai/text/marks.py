@@ -15,7 +15,8 @@ def _compiled(*headings: str) -> re.Pattern[str]:
     return re.compile(pattern.replace(r"\p{Han}", HAN), re.MULTILINE)
 
 
-_CUES, _BUTTON_CUES = _compiled("cues", "cues of buttons"), _compiled("cues of buttons")
+_CUES = _compiled("cues", "cues of buttons", "cues of asides")
+_BUTTON_CUES, _ASIDE_CUES = _compiled("cues of buttons"), _compiled("cues of asides")
 _LINKS, _BUTTONS, _PAGE_END = _compiled("links"), _compiled("buttons"), _compiled("page ends")
 _TITLE_ASIDES, _BODY_ASIDES = _compiled("asides"), _compiled("asides", "asides in bodies")
 _POST_ASIDES = _compiled("asides", "asides in bodies", "asides in posts")
@@ -60,8 +61,9 @@ def without_marks(text: str, *, is_title: bool = False) -> Unmarked:
     if "[" in text and HAS_HAN.search(text):
         text = _EMOTICON.sub(lambda found: found[0] if is_title and not found.start() else " ", text)
     asides = _TITLE_ASIDES if is_title else _POST_ASIDES if len(text) <= MAX_POST_LENGTH else _BODY_ASIDES
-    found = asides.findall(text)
-    text = _HASHTAG.sub(r" \1 ", asides.sub(" ", text) if found else text)
+    found = asides.findall(text) if _ASIDE_CUES.search(text) else []
+    text = asides.sub(" ", text) if found else text
+    text = _HASHTAG.sub(r" \1 ", text) if "#" in text else text
     return Unmarked(_GAP.sub("", _GAP.sub("", text)), " ".join(found))
 
 

@@ -1,14 +1,17 @@
 """A text as numbers of rows in a table of tokens, so that a column is read without a loop in Python."""
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from operator import itemgetter
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shimai.text.tokens import Span, Token
+
+# The rows that a table has room for at first.
+FIRST_ROWS = 1024
 
 
 class TokenTable:
@@ -16,25 +19,23 @@ class TokenTable:
 
     def __init__(self) -> None:
         self.tokens: list[Token] = []
-        self.words: list[str] = []
-        self.terms: list[str] = []
-        self.masks: list[str] = []
-        self.search_terms: list[str] = []
-        self.loose: list[str] = []
+        self._texts = np.empty((4, FIRST_ROWS), object)
+        self.words, self.terms, self.masks, self.search_notes = self._texts
         self.shapes, self.are_names, self.lengths = bytearray(), bytearray(), array("i")
         self._rows: dict[Token, int] = {}
 
-    def add(self, token: Token, mask: str = "", search_terms: str = "", loose: str = "") -> int:
+    def add(self, token: Token, mask: str = "", search_note: str = "") -> int:
+        row = len(self.tokens)
+        if row == len(self.words):
+            self._texts = np.hstack([self._texts, np.empty_like(self._texts)])
+            self.words, self.terms, self.masks, self.search_notes = self._texts
         self.tokens.append(token)
-        self.words.append(token.word)
-        self.terms.append(token.term)
-        self.masks.append(mask)
-        self.search_terms.append(search_terms)
-        self.loose.append(loose)
+        self.words[row], self.terms[row] = token.word, token.term
+        self.masks[row], self.search_notes[row] = mask, search_note
         self.shapes.append(ord(token.shape))
         self.are_names.append(bool(token.readings))
         self.lengths.append(len(token.word))
-        return len(self.tokens) - 1
+        return row
 
     def row_of(self, token: Token) -> int:
         row = self._rows.get(token)
@@ -67,20 +68,16 @@ class Passage:
         self._shapes = np.frombuffer(table.shapes, np.uint8).take(self.indices)
         self.shape = self._shapes.tobytes().decode("ascii")
 
-    def column(self, column: list[str]) -> Sequence[str]:
+    def column(self, column: NDArray[np.object_]) -> list[str]:
         """One of the table's, at each token."""
-        return self._pick(column) if len(self.rows) > 1 else [column[row] for row in self.rows]
-
-    @cached_property
-    def _pick(self) -> Callable[[list[str]], Sequence[str]]:
-        return itemgetter(*self.rows.tolist())
+        return cast(list[str], column.take(self.indices).tolist())
 
     @cached_property
     def ends(self) -> NDArray[np.int64]:
         """The character at which each token ends."""
         return np.frombuffer(self.table.lengths, np.intc).take(self.indices).cumsum()
 
-    def joined(self, column: list[str]) -> str:
+    def joined(self, column: NDArray[np.object_]) -> str:
         return "".join(self.column(column))
 
     def token(self, index: int) -> Token:
@@ -90,7 +87,7 @@ class Passage:
         return list(map(self.table.tokens.__getitem__, self.rows[start:end]))
 
     def words(self, start: int, end: int) -> list[str]:
-        return list(map(self.table.words.__getitem__, self.rows[start:end]))
+        return cast(list[str], self.table.words[self.indices[start:end]].tolist())
 
     def spelling(self, start: int, end: int) -> str:
         return "".join(self.words(start, end))

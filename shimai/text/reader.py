@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -48,6 +49,7 @@ class _Cleaned(NamedTuple):
     lead: str
     outlet: str
     text: str  # normalised; the first line is the title
+    unread: str  # what follows it
     spelling: Spelling
     with_stock: str  # the text before stock sentences were taken out, if any were
     asides: str  # mentions and tags, which only search sees
@@ -68,7 +70,7 @@ class _Tools:
     def tag(
         self, articles: Sequence[_Cleaned], learned: LearnedNames | None, searchable: bool
     ) -> list[tuple[Passage, str]]:
-        """Each article's passage and search text."""
+        """Each article's passage and search notes."""
         if len(self._table.tokens) > MAX_TOKENS_KEPT:
             self._start_afresh()
             gc.collect()  # the old tables are in cycles, and the collector seldom gets to old objects
@@ -84,7 +86,7 @@ class _Tools:
     def _tag_english(self, text: str, learned: LearnedNames | None, searchable: bool) -> tuple[Passage, str]:
         tokens = english_tokens(text, learned.names if learned else {}, self.search.segmenter)
         passage = Passage(self._table, array("q", map(self._table.row_of, tokens)))
-        return passage, self.search.search_text(text) if searchable else ""
+        return passage, self.search.notes(text) if searchable else ""
 
 
 @lru_cache(maxsize=2)
@@ -101,12 +103,14 @@ class TextReader:
         *,
         stock_sentences: Sequence[str] = (),
         searchable: bool = True,
+        enough: int = sys.maxsize,
     ) -> None:
         """`names` mend words and kinds, and `stock_sentences` are left out. Neither changes `search_text`.
 
-        That is left empty unless `searchable`.
+        That is left empty unless `searchable`. Past `enough` characters, the sentences of a Chinese text are
+        only made searchable.
         """
-        self._searchable = searchable
+        self._searchable, self._enough = searchable, enough
         self._stock = AhoCorasick(stock_sentences, MatchKind.LeftmostLongest) if stock_sentences else None
         user_words = tuple(read_user_words(dictionary))
         self._tools = _tools(dictionary if user_words else None, user_words)
@@ -123,21 +127,24 @@ class TextReader:
             yield from [self.known.get(text) or next(read) for text in batch]
 
     def _read_batch(self, texts: Sequence[tuple[str, str]]) -> list[Document]:
-        cleaned = [_clean(title, content, self._stock) for title, content in texts]
+        cleaned = [_clean(title, content, self._stock, self._enough) for title, content in texts]
         with self._tools.lock:
             tagged = self._tools.tag(cleaned, self._learned, self._searchable)
             return [
-                _document(one, passage, self._all_terms(one, terms) if self._searchable else "")
-                for one, (passage, terms) in zip(cleaned, tagged, strict=True)
+                _document(one, passage, self._search_text(one, notes) if self._searchable else "")
+                for one, (passage, notes) in zip(cleaned, tagged, strict=True)
             ]
 
-    def _all_terms(self, cleaned: _Cleaned, terms: str) -> str:
-        terms_of = self._tools.search.search_text
-        terms = terms_of(cleaned.with_stock) if cleaned.with_stock else terms
-        return f"{terms} {terms_of(cleaned.asides)}".strip() if cleaned.asides else terms
+    def _search_text(self, cleaned: _Cleaned, notes: str) -> str:
+        search = self._tools.search
+        if cleaned.with_stock:
+            terms = search.search_text(cleaned.with_stock)
+        else:
+            terms = search.join(cleaned.text + cleaned.unread, notes + search.notes(cleaned.unread))
+        return f"{terms} {search.search_text(cleaned.asides)}".strip() if cleaned.asides else terms
 
 
-def _clean(title: str, content: str, stock: AhoCorasick | None) -> _Cleaned:
+def _clean(title: str, content: str, stock: AhoCorasick | None, enough: int) -> _Cleaned:
     (title, title_asides), (content, asides) = without_marks(title, is_title=True), without_marks(content)
     headline = headlines.headline_of(title)
     spelling = Spelling("\n".join([fold_width(headline).strip(), *fold_width(content).splitlines()]))
@@ -151,7 +158,7 @@ def _clean(title: str, content: str, stock: AhoCorasick | None) -> _Cleaned:
         title, body = "" if is_the_sites else title, ""
     elif not body.strip() and headlines.is_title_of_notice(title):
         title = ""
-    with_stock = ""
+    with_stock = unread = ""
     if language == "zh":
         body, outlet = clean_body(body, title)
         body = body if title else with_title_line(body)
@@ -160,26 +167,29 @@ def _clean(title: str, content: str, stock: AhoCorasick | None) -> _Cleaned:
             with_stock = with_stock or text
             head, _, rest = text.partition("\n")
             text, body = f"{head}\n{rest.replace(sentence, '')}", body.replace(sentence, "").strip()
+        if (stop := text.find("。", enough) + 1) > text.find("\n") + 1:
+            text, unread = text[:stop], text[stop:]
     else:
         body, outlet = clean_english(body.strip().removeprefix(f"{title}\n"))
         text = f"{rejoined(title)}\n{body}"
     headline = headline or spelling.restored(headlines.first_sentence(body, language))
     lead = spelling.restored(headlines.lead_of(body, language))
     asides = normalise(f"{title_asides} {asides}".strip().replace("[话题]", ""))
-    return _Cleaned(language, headline, lead, outlet, text, spelling, with_stock, asides)
+    return _Cleaned(language, headline, lead, outlet, text, unread, spelling, with_stock, asides)
 
 
 def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document:
     tokens = passage.without_white_space()
-    words = list(tokens.column(tokens.table.words))
+    words = tokens.column(tokens.table.words)
     return Document(
         language=cleaned.language,
         headline=cleaned.headline,
         lead=cleaned.lead,
         credited_outlet=cleaned.outlet,
         words=words,
-        terms=list(tokens.column(tokens.table.terms)),
+        terms=tokens.column(tokens.table.terms),
         joined="".join(words),
+        unread="".join(cleaned.unread.split()),
         sentence_starts=_sentence_starts(passage.shape),
         mentions=mentions_in(tokens),
         search_text=search_text,

@@ -32,13 +32,17 @@ _MEASURE = re.compile(rf"[0-9](?<![0-9.A-Za-z].)[0-9]*+(?:\.[0-9]++)?[{HAN}]")
 _MODEL = re.compile(rf"-(?<=([{HAN}])-)[0-9]+")
 _ALPHABETIC = re.compile(rf"{_LETTER}++(?:(?:[-.&'’]|(?<=\d)(?:·(?=\d)|,(?=\d{{3}}(?!\d)))){_LETTER}++)*+")
 _PARTS = re.compile(r"(?:[^-'’&]|['’](?=(?:[stdm]|re|ve|ll)$))+")
+# No pattern above has a use for these, so they only part loose text.
+_PAUSES = str.maketrans(dict.fromkeys("的了。、“”‘《》()!?:;\n", " "))
+# No normalised text has these. One stands on both sides of loose text, and the other for a pause.
+_FENCE, _GAP = "\0", "\1"
 
 
 class SearchSegmenter:
     def __init__(self, dictionary: Path | None = None) -> None:
         self.segmenter = Segmenter(dictionary)
         self._has_word = self.segmenter.jieba.has_word
-        self._split = Memo(self.split).__getitem__
+        self._noted = Memo(self.note).__getitem__
         self._alphabetic_text = Memo(_alphabetic_text).__getitem__
 
     def terms(self, text: str) -> list[str]:
@@ -47,20 +51,30 @@ class SearchSegmenter:
 
     def search_text(self, text: str) -> str:
         """The terms of normalised text, joined by spaces."""
-        halves = list(map(self._split, self.segmenter.jieba.cut(text)))
-        return self.join(text, "".join([half[0] for half in halves]), "".join([half[1] for half in halves]))
+        return self.join(text, self.notes(text))
 
-    def split(self, token: str) -> tuple[str, str]:
-        """One of rjieba's tokens as its own terms, or as loose text; `join` takes all of each."""
+    def notes(self, text: str) -> str:
+        return "".join(map(self._noted, self.segmenter.jieba.cut(text)))
+
+    def note(self, token: str) -> str:
+        """One of rjieba's tokens as its terms, each before a space, or as loose text."""
         if self._is_word(token):
-            return f"{' '.join([term for _, _, term in self._word_terms(token)])} ", " "
-        return "", token.replace("的", " ").replace("了", " ")
+            return (
+                f"{token.lower()} "
+                if len(token) == 2
+                else "".join([f"{t} " for _, _, t in self._word_terms(token)])
+            )
+        loose = token.translate(_PAUSES)
+        return _GAP if loose.isspace() else f"{_FENCE}{loose}{_FENCE}"
 
-    def join(self, text: str, word_terms: str, loose: str) -> str:
+    def join(self, text: str, notes: str) -> str:
+        """The search text, from the notes of all its tokens."""
+        parts = notes.replace(2 * _FENCE, "").split(_FENCE)
+        loose = " ".join(parts[1::2])
         terms = _PAIR.findall(loose) + _LONE.findall(loose) + _MEASURE.findall(loose)
         terms += map(self._alphabetic_text, _ALPHABETIC.findall(loose))
         terms += [term for _, _, term in (*_model_terms(loose), *self._user_terms(text))]
-        return (word_terms + " ".join(terms)).rstrip()
+        return ("".join(parts[::2]).replace(_GAP, "") + " ".join(terms)).rstrip()
 
     def spans(self, text: str) -> list[TermSpan]:
         """(start, end, term) for each term of the text as it came, in order of start. Spans may overlap."""
@@ -68,10 +82,9 @@ class SearchSegmenter:
         found = list(self._user_terms(text))
         position, pieces = 0, []
         for token in self.segmenter.jieba.cut(text):
-            word_terms, loose = self._split(token)
-            if word_terms:
+            if is_word := self._is_word(token):
                 found += _shifted(self._word_terms(token), position)
-            pieces.append(loose.ljust(len(token)))
+            pieces.append(" " * len(token) if is_word else token.translate(_PAUSES))
             position += len(token)
         loose = "".join(pieces)
         found += [(*match.span(1), match[1]) for match in _PAIR.finditer(loose)]

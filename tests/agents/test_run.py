@@ -16,7 +16,8 @@ import pytest
 
 from agents.ingest import ingest
 from agents.owner import Owner
-from agents.pool import Pool, advance
+from agents.pool import Pool, advance, complete
+from agents.scheduler import Scheduler
 from indexer.sqlite.folder_catalog import SqliteCatalog
 from indexer.sqlite.outbox import write_publication
 from indexer.sqlite.status import read_status
@@ -86,9 +87,9 @@ def test_the_result_is_the_same_on_one_process_and_on_two_across_a_snapshot(tmp_
     with lzma.open(real_data / "events" / "events-52.jsonl.xz") as lines:
         file = write_lines(tmp_path / "news.jsonl", [line.strip() for line in islice(lines, 640)])
     monkeypatch.setattr("agents.scheduler.snapshots_due", lambda count: int(count >= 100))
-    monkeypatch.setattr("agents.ingest.BATCHES_WORTH_A_PROCESS", 2)
+    monkeypatch.setattr("agents.ingest.RUN_BATCH_RECORDS", 70)
     monkeypatch.setattr("agents.scheduler.WINDOW", 4)
-    monkeypatch.setattr("agents.scheduler.LONG_RUN_JOBS", 2)
+    monkeypatch.setattr("agents.scheduler.LONG_RUN", 2)
     for processes in (1, 2):
         monkeypatch.setattr("agents.ingest.usable_processes", lambda count=processes: count)
         ingest(DataFolder(tmp_path / str(processes)), read_records([file]), cluster_every=150)
@@ -252,7 +253,8 @@ def test_records_that_the_pool_describes_are_those_that_the_owner_would(tmp_path
     for processes in (1, 2):
         with Pool(processes) as pool, Owner.open(DataFolder(tmp_path / str(processes)), live=False) as owner:
             owner.accept(news_stream.sample())
-            work, results = owner.settling(processes), None
+            complete(owner.clustering())
+            work, results = owner.describer.describing(None, processes), None
             while jobs := advance(work, results):
                 results = [future.result() for future in map(pool.submit, jobs)]
             query = "SELECT id, record FROM events UNION SELECT id, record FROM stories"
@@ -272,14 +274,14 @@ def test_runs_that_start_together_all_store_their_articles(tmp_path, data, is_ne
 
 
 def test_a_command_that_comes_as_a_run_ends_is_carried_out_before_it_does(sample, data, monkeypatch):
-    answers, settling = [], Owner.settling
+    answers, settle = [], Scheduler.settle
 
-    def settle_and_be_asked(owner, processes):
-        yield from settling(owner, processes)
+    async def settle_and_be_asked(scheduler):
+        await settle(scheduler)
         if not answers:
             answers.append(shimai("prune", "--older-than", "1d", "--data", data).stdout)
 
-    monkeypatch.setattr(Owner, "settling", settle_and_be_asked)
+    monkeypatch.setattr(Scheduler, "settle", settle_and_be_asked)
     assert ingest(DataFolder(data), read_records([sample])).events == 0
     assert "Asked the running owner" in answers[0] and stored(data) == 0
 

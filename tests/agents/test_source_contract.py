@@ -11,7 +11,7 @@ from agents.flow import Step, flow, until_one_ends
 from agents.following.source import Following
 from agents.kafka.consumer import TopicSource
 from agents.kafka.metrics import Progress
-from agents.sources import BATCH_RECORDS, InboxSource, from_files, in_batches, merged
+from agents.sources import BATCH_RECORDS, Batch, InboxSource, from_files, in_batches, merged
 from indexer.sqlite.database import open_database, transaction
 from indexer.sqlite.inbox_table import SqliteInbox
 from shimai.articles import RawRecord
@@ -36,7 +36,7 @@ class Files:
             file.writelines(line + b"\n" for line in lines)
 
     def open(self):
-        return from_files(in_batches(read_records([self.path])), lambda _: None), []
+        return from_files(map(Batch, in_batches(read_records([self.path]))), lambda _: None), []
 
 
 class Inbox:

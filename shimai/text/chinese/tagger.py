@@ -42,10 +42,10 @@ class ChineseTagger:
     def tag(
         self, texts: Sequence[str], learned: LearnedNames | None, searchable: bool
     ) -> list[tuple[Passage, str]]:
-        """Each text's passage, and its search text from the same cut. A text's first line is its title."""
+        """Each text's passage, and its search notes from the same cut. A text's first line is its title."""
         cuts = map(self._search.segmenter.jieba.cut, texts)
         passages = [Passage(self._table, array("q", b"".join(map(self._rows, words)))) for words in cuts]
-        search_texts = list(map(self._search_text, texts, passages)) if searchable else [""] * len(texts)
+        notes = [passage.joined(self._table.search_notes) if searchable else "" for passage in passages]
         masks = [passage.joined(self._table.masks) for passage in passages]
         known = list(map(self._known_names, texts, masks))
         sightings = [learned.sightings(text) if learned else [] for text in texts]
@@ -53,12 +53,7 @@ class ChineseTagger:
             spans += learned.people(seen, mask) if learned else ()
         passages = list(map(self._with_spelt_names, texts, masks, known, passages))
         passages = list(map(partial(self._with_joined_names, learned), texts, sightings, passages))
-        return list(zip(passages, search_texts, strict=True))
-
-    def _search_text(self, text: str, passage: Passage) -> str:
-        return self._search.join(
-            text, passage.joined(self._table.search_terms), passage.joined(self._table.loose)
-        )
+        return list(zip(passages, notes, strict=True))
 
     def _with_joined_names(
         self, learned: LearnedNames | None, text: str, sightings: list[Sighting], passage: Passage
@@ -79,10 +74,10 @@ class ChineseTagger:
     def _add_rows(self, word: str) -> bytes:
         """A word that is two tokens keeps its search terms in the first."""
         rows = array("q")
-        search_terms, loose = self._search.split(word)
+        note = self._search.note(word)
         for token in self.vocabulary.pieces(word):
-            rows.append(self._table.add(token, mask_of(token, self.vocabulary), search_terms, loose))
-            search_terms = loose = ""
+            rows.append(self._table.add(token, mask_of(token, self.vocabulary), note))
+            note = ""
         return rows.tobytes()
 
     def _with_spelt_names(self, text: str, mask: str, known: list[Span], passage: Passage) -> Passage:
