@@ -49,7 +49,8 @@ async def flow(source: Source, steps: Sequence[Step], window: int) -> None:
                 task.add_done_callback(forget)
                 await outlet.send(value=(task,))
 
-        app.agent(inlet, name=name)(agent)
+        # Not by `app.agent`, which searches every loaded module for this function's source.
+        app.agents[name] = app.conf.Agent(agent, name=name, app=app, channel=inlet)
 
     async def feed() -> None:
         await room.acquire()

@@ -4,7 +4,7 @@ import gc
 import os
 
 # Imports and analysis make many objects and few cycles. Python's 700 has the collector walk them for nothing.
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
+OBJECTS_BETWEEN_COLLECTIONS = 400_000
 # Until it has freed a block this large, glibc gives arrays back and faults them in again for each batch.
 REUSED_BYTES = 16 << 20
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
-import numpy as np
-
 from indexer.dictionary_digest import search_segmenter
 from indexer.sqlite.article_store import load_analyses
 from indexer.sqlite.database import open_database
@@ -17,10 +15,8 @@ from shimai.events.columns import columns_of
 from shimai.events.records import Account
 from shimai.events.summary.record import Summary, summarise
 from shimai.folder import DataFolder
+from shimai.knowledge.keys import keys_of
 from shimai.knowledge.prior import prior_idf
-from shimai.text.memo import Memo
-
-_general_idf = Memo[str, float](lambda term: prior_idf()(term), 50_000).__getitem__
 
 
 def summarise_stored(folder: DataFolder, level: Level[Account], ids: Sequence[str]) -> dict[str, Summary]:
@@ -28,7 +24,7 @@ def summarise_stored(folder: DataFolder, level: Level[Account], ids: Sequence[st
 
     def rarity(terms: Sequence[str]) -> list[float]:
         """The same that clustering uses, in which reprints don't count."""
-        general = np.array(list(map(_general_idf, terms)))
+        general = prior_idf().of_keys(keys_of(terms))
         return list(frequencies.rarity(columns_of(terms), general).tolist())
 
     with closing(open_database(folder)) as db:

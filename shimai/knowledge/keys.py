@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 _DIRECTORY_BITS = 13
 _OTHER_BITS = 64 - _DIRECTORY_BITS
 _NEGATIVE_STRETCHES = 1 << _DIRECTORY_BITS - 1
+# Copying one is quicker than making one.
+_UNUSED = blake2b(digest_size=8)
 
 
 def key_of(text: str) -> int:
@@ -23,7 +25,9 @@ def keys_of(texts: Iterable[str]) -> NDArray[np.int64]:
 
 
 def _digest(text: str) -> bytes:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    hasher = _UNUSED.copy()
+    hasher.update(text.encode("utf-8", "surrogatepass"))
+    return hasher.digest()
 
 
 def sorted_keys(texts: Iterable[str]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:

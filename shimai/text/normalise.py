@@ -17,6 +17,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\uf8ff\ufe00-\ufe0f\ufeff\ufffc\ufffd]"
 )
+_NOT_PLAIN = re.compile(f"[^ -~{HAN}]")
 # NFKC is slow on Chinese text unless it finds nothing to do, so the usual differences go first.
 _USUAL = [(wide, unicodedata.normalize("NFKC", wide)) for wide in "，：；！？（）％…\u3000\xa0"]
 _NAME_DOTS = [(dot, "·") for dot in "•‧・∙"]
@@ -38,6 +39,8 @@ def without_invisibles(text: str) -> str:
 
 def fold_width(text: str) -> str:
     """NFKC without invisible characters, and one dot for the parts of foreign names."""
+    if not _NOT_PLAIN.search(text):
+        return text
     for wide, narrow in _USUAL:
         text = text.replace(wide, narrow)
     text = unicodedata.normalize("NFKC", without_invisibles(text))
@@ -76,7 +79,9 @@ class Spelling:
             start = self.simplified.find(piece, start + 1)
 
     def usual(self, piece: str) -> str:
-        return max(forms := list(self.forms(piece)), key=forms.count, default=piece)
+        return (
+            max(forms := list(self.forms(piece)), key=forms.count, default=piece) if self.differs else piece
+        )
 
     def restored(self, text: str) -> str:
         """Also with the spaces that some outlets set around letters and digits: SK 海力士."""
