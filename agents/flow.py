@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from typing import Any, NamedTuple
 
+from faust.agents import Agent
 from faust.types import ChannelT, StreamT
 
 from agents.faust_app import QuietApp
@@ -50,7 +51,7 @@ async def flow(source: Source, steps: Sequence[Step], window: int) -> None:
                 await outlet.send(value=(task,))
 
         # Not by `app.agent`, which searches every loaded module for this function's source.
-        app.agents[name] = app.conf.Agent(agent, name=name, app=app, channel=inlet)
+        app.agents[name] = Agent(agent, name=name, app=app, channel=inlet)
 
     async def feed() -> None:
         await room.acquire()

@@ -4,14 +4,14 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import accumulate, chain, count, pairwise
+from itertools import chain, count, pairwise
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from shimai.analysis import Analysis, Element
-from shimai.events.columns import PART_WIDTH, Part, columns_of
+from shimai.events.columns import PART_WIDTH, Indices, Part, columns_of, pair_columns
 from shimai.events.cues import cue
 from shimai.events.features import OPENING_SENTENCES
 from shimai.knowledge.keys import keys_of
@@ -25,6 +25,8 @@ T = TypeVar("T")
 Words = dict[Part, Mapping[str, float]]
 # These weigh 1, and the general language has nothing to say of them.
 Signs = dict[Part, Collection[str]]
+# Each pair of Chinese characters in them is a sign.
+Texts = dict[Part, str]
 
 # A term in the title or the lead counts as this many more mentions.
 TITLE_BOOST, LEAD_BOOST = 3, 1
@@ -35,7 +37,6 @@ ACTOR_KINDS = ("person", "organisation")
 MARK_KINDS = ("ordinal", "code", "date")
 
 _DIGITS, _LETTERS = re.compile(r"\d+"), re.compile("[A-Za-z]+")
-_HAN_PAIR = re.compile("(?=([一-鿿]{2}))")
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
 _DATE = re.compile(r"(?<!\d)\d{1,4}[年月日时分]")
 _DAY = re.compile(r"(?<!\d)0?(\d\d?日)")
@@ -43,25 +44,40 @@ _DAY = re.compile(r"(?<!\d)0?(\d\d?日)")
 
 def cells_of(analyses: Sequence[Analysis]) -> list[bytes]:
     """Of each."""
-    words, signs = zip(*map(_parts_of, analyses), strict=True) if analyses else ((), ())
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    terms = np.fromiter(map(numbers.__getitem__, chain(*_values(words))), np.intp)
-    weighed = _empty_cells(words)
-    weights = np.fromiter(chain(*[part.values() for part in _values(words)]), np.float64)
-    weighed["weight"] = np.where(weighed["column"] == Part.FEATURES, 1 + np.log(weights), weights)
-    weighed["column"] += columns_of(numbers)[terms]
-    weighed["general_idf"] = prior_idf().of_keys(keys_of(numbers))[terms]
-    plain = _empty_cells(signs)
-    plain["column"] += columns_of(chain(*_values(signs)))
-    plain["weight"], plain["general_idf"] = 1, UNKNOWN_IDF
-    return list(map(bytes.__add__, _by_report(weighed, words), _by_report(plain, signs)))
+    if not analyses:
+        return []
+    words, signs, texts = zip(*map(_parts_of, analyses), strict=True)
+    return list(map(b"".join, zip(_word_cells(words), _sign_cells(signs), _pair_cells(texts), strict=True)))
 
 
-def _parts_of(analysis: Analysis) -> tuple[Words, Signs]:
+def _word_cells(reports: Sequence[Words]) -> list[bytes]:
+    values, numbers = _values(reports), defaultdict[str, int](count().__next__)
+    terms = np.fromiter(map(numbers.__getitem__, chain(*values)), np.intp)
+    weights = np.fromiter(chain(*[part.values() for part in values]), np.float64)
+    owners, parts = _places_of(reports, list(map(len, values)))
+    weights = np.where(parts == Part.FEATURES, 1 + np.log(weights), weights)
+    idfs = prior_idf().of_keys(keys_of(numbers))[terms]
+    return _by_report(len(reports), owners, parts, columns_of(numbers)[terms], weights, idfs)
+
+
+def _sign_cells(reports: Sequence[Signs]) -> list[bytes]:
+    values = _values(reports)
+    owners, parts = _places_of(reports, list(map(len, values)))
+    return _by_report(len(reports), owners, parts, columns_of(chain(*values)))
+
+
+def _pair_cells(reports: Sequence[Texts]) -> list[bytes]:
+    texts = _values(reports)
+    sources, columns = pair_columns(texts)
+    owners, parts = _places_of(reports, np.bincount(sources, minlength=len(texts)))
+    return _by_report(len(reports), owners, parts, columns)
+
+
+def _parts_of(analysis: Analysis) -> tuple[Words, Signs, Texts]:
     """A round-up has none: it tells of many matters, so it belongs to none, and must not bridge them."""
     headline, elements = normalise(analysis.headline), analysis.elements
     if cue("many matters").search(headline):
-        return {}, {}
+        return {}, {}, {}
     opening = [element for element in elements if element.first_sentence < OPENING_SENTENCES]
     places, around = _places(opening)
     marks = _marks(opening)
@@ -83,37 +99,42 @@ def _parts_of(analysis: Analysis) -> tuple[Words, Signs]:
         Part.AROUND: around,
     }
     signs: dict[Part, Iterable[str]] = {
-        Part.GRAMS: _grams(headline, analysis.title_terms),
-        Part.OPENING_GRAMS: _grams(start, terms),
+        # Words in letters need no second segmentation, and stand for themselves.
+        Part.GRAMS: filter(str.isascii, analysis.title_terms),
+        Part.OPENING_GRAMS: filter(str.isascii, terms),
         Part.NUMBERS: _FIGURE.findall(_DATE.sub(" ", start)),
         Part.DATES: _DAY.findall(start),
         Part.NAMED: [name for element in elements for name in (element.name, *element.within)],
         Part.MARKS: marks.values(),
         Part.SORTS: marks,
     }
-    return words, {part: dict.fromkeys(each) for part, each in signs.items()}
+    texts = {Part.GRAMS: headline, Part.OPENING_GRAMS: start}
+    return words, {part: dict.fromkeys(each) for part, each in signs.items()}, texts
 
 
 def _values(reports: Sequence[Mapping[Part, T]]) -> list[T]:
     return [part for parts in reports for part in parts.values()]
 
 
-def _empty_cells(reports: Sequence[Mapping[Part, Collection[str]]]) -> NDArray[np.void]:
-    """Each at the first column of its part."""
-    parts = np.fromiter(chain(*reports), np.int32).repeat(list(map(len, _values(reports))))
+def _places_of(reports: Sequence[Mapping[Part, object]], sizes: ArrayLike) -> tuple[Indices, Indices]:
+    """Each cell's report and part, from how many cells each part has."""
+    owners = np.arange(len(reports)).repeat(list(map(len, reports)))
+    counts = np.asarray(sizes, np.intp)
+    return owners.repeat(counts), np.fromiter(chain(*reports), np.intp).repeat(counts)
+
+
+def _by_report(
+    reports: int,
+    owners: Indices,
+    parts: Indices,
+    columns: Indices,
+    weights: ArrayLike = 1,
+    idfs: ArrayLike = UNKNOWN_IDF,
+) -> list[bytes]:
     cells = np.empty(len(parts), CELL)
-    cells["column"] = parts * PART_WIDTH
-    return cells
-
-
-def _by_report(cells: NDArray[np.void], reports: Sequence[Mapping[Part, Collection[str]]]) -> list[bytes]:
-    data, sizes = cells.tobytes(), (sum(map(len, parts.values())) * CELL.itemsize for parts in reports)
-    return [data[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
-
-
-def _grams(text: str, terms: list[str]) -> list[str]:
-    """Words in letters need no second segmentation, and stand for themselves."""
-    return _HAN_PAIR.findall(text) + list(filter(str.isascii, terms))
+    cells["column"], cells["weight"], cells["general_idf"] = parts * PART_WIDTH + columns, weights, idfs
+    data, bounds = cells.tobytes(), owners.searchsorted(np.arange(reports + 1)) * CELL.itemsize
+    return [data[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 def _feature_counts(analysis: Analysis) -> dict[str, float]:

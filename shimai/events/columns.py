@@ -1,6 +1,6 @@
 """The columns of a report's row. Terms are hashed, so there is no vocabulary to keep or to outgrow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from zlib import crc32
 
@@ -40,3 +40,20 @@ WIDTH = len(Part) * PART_WIDTH
 def columns_of(terms: Iterable[str]) -> Indices:
     """Each term's column within a part."""
     return np.fromiter(map(crc32, map(str.encode, terms)), np.intp) % PART_WIDTH
+
+
+def pair_columns(texts: Sequence[str]) -> tuple[Indices, Indices]:
+    """Each text's distinct pairs of Chinese characters: the text, in order, and what `columns_of` gives."""
+    codes = np.frombuffer("\n".join(texts).encode("utf-32-le"), "<u4").astype(np.intp)
+    sources = np.arange(len(texts)).repeat([len(text) + 1 for text in texts])
+    is_han = (codes >= ord("一")) & (codes <= ord("鿿"))
+    starts = np.flatnonzero(is_han[:-1] & is_han[1:])
+    pairs = np.sort(sources[starts] << 32 | codes[starts] << 16 | codes[starts + 1])
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    # A checksum of this kind is linear, so that of a pair follows from those of its halves.
+    used, blank = np.flatnonzero(np.bincount(codes[is_han])), "\0" * len("一".encode())
+    halves = np.zeros((2, ord("鿿") + 1), np.intp)
+    for half, form in zip(halves, ("{}" + blank, blank + "{}"), strict=True):
+        half[used] = columns_of(map(form.format, map(chr, used.tolist())))
+    columns = halves[0, pairs >> 16 & 0xFFFF] ^ halves[1, pairs & 0xFFFF] ^ columns_of([2 * blank])
+    return pairs >> 32, columns

@@ -3,6 +3,7 @@
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shimai.events.columns import PART_WIDTH, Floats, Indices
 
@@ -25,7 +26,7 @@ class Frequencies:
         # A report that was corrected after it was counted takes out terms that it never brought.
         self._counts[columns] = np.maximum(self._counts[columns], 0)
 
-    def rarity(self, columns: Indices, general_idf: Floats) -> Floats:
+    def rarity(self, columns: Indices, general_idf: NDArray[np.floating]) -> Floats:
         expected = PRIOR_REPORTS * np.exp(np.minimum(EVERYDAY_IDF - general_idf, 0))
         idf = np.log((self.reports + PRIOR_REPORTS + 2) / (self._counts[columns] + expected + 1))
         return np.asarray(idf, np.float32)

@@ -62,8 +62,8 @@ class Lookup:
         cosines = self._weights @ from_values(found["weight"], columns, ends, len(numbers))
         is_other = numbers[cosines.indices] != self._numbers[row_numbers(cosines)]
         cosines = select(cosines, is_other & (cosines.data >= LEAST_COSINE))
-        cosines.sort_indices()  # so that ties fall the same way in any batch
-        near = heaviest(cosines, NEIGHBOURS)
+        # Turning it twice is the quickest way to sort its columns, so that ties fall alike in any batch.
+        near = heaviest(cosines.tocsc().tocsr(), NEIGHBOURS)
         return from_values(near.data, numbers[near.indices], near.indptr, numbers.max(initial=0) + 1)
 
     def _read(self, postings: Mapping[int, bytes]) -> tuple[NDArray[np.void], Indices]:
