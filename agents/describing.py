@@ -20,7 +20,7 @@ HOT_URGENCY = 4
 # Fewer than this do not earn back a process's opening of the folder.
 FEWEST_SHARED = 20
 # So that a process that is busy elsewhere holds up little.
-SHARES_EACH = 3
+SHARES_EACH = 5
 
 
 class Describer:

@@ -72,7 +72,9 @@ async def run_loop(
 
             sinks.append(stack.enter_context(closing(SearchSink(folder))))
         scheduler = Scheduler(owner, pool, cluster_every, alerts, delivered)
-        steps = [Step(analyse_batch, BATCHES_PER_PROCESS * pool.processes), Step(store_batch)]
+        # Each of a run's batches is several jobs.
+        at_once = BATCHES_PER_PROCESS * pool.processes if schedule else pool.processes + 1
+        steps = [Step(analyse_batch, at_once), Step(store_batch)]
         flowing = flow(source, steps, window or scheduler.window)
         if schedule:
             await until_one_ends(flowing, scheduler.keep_time(schedule), *map(keep_delivering, sinks))

@@ -24,7 +24,7 @@ Work = Generator[Sequence[Callable[[], Any]], Any, None]
 # Past this many, the one owner of the events is what limits speed.
 MOST_PROCESSES = 8
 # The owner's work cannot be shared out, so it should not wait for a core behind work that can.
-GIVING_WAY = 5
+GIVING_WAY = 10
 LULL_POLL_SECONDS = 0.02
 
 

@@ -33,7 +33,7 @@ TICK_SECONDS = 0.1
 # Of each kind, in one turn of a live owner: under a second's work.
 DESCRIPTIONS_PER_TURN = 24
 RETENTION_SECONDS = 3600
-# So a short run learns during its last clustering, when the pool is idle.
+# So a short run learns during its last clustering, when the pool is idle. A long one must not wait.
 LEARNING_WAITS_SECONDS = 2
 # After so many articles a process holds 200 MB of words that describing does not need, so it is restarted.
 LONG_RUN = 32_000
@@ -155,7 +155,7 @@ class Scheduler:
 
             async def learn() -> int:
                 await previous  # each builds on the one before
-                await self._pool.lull(LEARNING_WAITS_SECONDS)
+                await self._pool.lull(LEARNING_WAITS_SECONDS if due == 1 or owner.is_live else 0)
                 await self._pool.run(partial(learn_snapshot, owner.folder, due, texts))
                 return due
 
