@@ -20,8 +20,8 @@ from indexer.sqlite import outbox, prune, reprint_index
 from indexer.sqlite.correction_steps import apply_correction
 from indexer.sqlite.database import open_database, transaction
 from indexer.sqlite.filing import file_articles
+from indexer.sqlite.frequency_store import is_derived
 from indexer.sqlite.outlet_credits import refresh_outlets
-from indexer.sqlite.postings import is_derived
 from indexer.sqlite.record_writer import rebuild_relations
 from indexer.sqlite.rejects import keep_reject, undelivered_key
 from indexer.sqlite.report_store import count_unclustered, mark_all_unclustered

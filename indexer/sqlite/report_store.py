@@ -99,7 +99,7 @@ def mark_clustered(db: sqlite3.Connection, numbers: Iterable[int]) -> None:
 
 
 def mark_all_unclustered(db: sqlite3.Connection) -> None:
-    db.execute("UPDATE articles SET clustered = 0")
+    db.execute("UPDATE OR FAIL articles SET clustered = 0")  # so SQLite copies no pages to undo it
 
 
 def clustered_numbers(db: sqlite3.Connection) -> list[int]:

@@ -10,6 +10,7 @@ from indexer.decisions import ArticleStored, EventDescribed, RecordRefused, Stor
 from indexer.sqlite.article_store import store_analysis
 from indexer.sqlite.correction_steps import finish_corrections
 from indexer.sqlite.event_store import encode_event
+from indexer.sqlite.frequency_store import forget_derived
 from indexer.sqlite.levels import EVENTS, STORIES
 from indexer.sqlite.membership import found_series, mark_changed
 from indexer.sqlite.migrations import format_2
@@ -22,7 +23,6 @@ from indexer.sqlite.outbox import (
     write_cursor,
     write_publication,
 )
-from indexer.sqlite.postings import forget_derived
 from indexer.sqlite.prune import delete_articles
 from indexer.sqlite.reprint_index import adopt_orphans, credit_originals, reprinted_reports
 from indexer.sqlite.texts import Text, index_afresh, store_text

@@ -8,8 +8,8 @@ from indexer.dictionary_digest import search_segmenter
 from indexer.sqlite.article_store import load_analyses
 from indexer.sqlite.database import open_database
 from indexer.sqlite.event_store import load_members
+from indexer.sqlite.frequency_store import load_frequencies
 from indexer.sqlite.levels import STORIES, Level
-from indexer.sqlite.postings import load_frequencies
 from indexer.sqlite.searcher import SqliteSearcher
 from shimai.events.columns import columns_of
 from shimai.events.records import Account

@@ -126,7 +126,8 @@ class Planner:
         numbers, columns = np.unique(near.indices, return_inverse=True)
         theirs = load_moments(self.db, numbers.tolist())
         apart = np.array(theirs)[columns] - np.array([report.moment for report in new])[row_numbers(near)]
-        return list(np.unique(near.indices[np.abs(apart) <= MOST_DAYS_APART * DAY_SECONDS]).tolist())
+        is_near = np.abs(apart) <= MOST_DAYS_APART * DAY_SECONDS
+        return list(numbers[np.bincount(columns, is_near) > 0].tolist())
 
     def _touch(self, level: Level[Account], ids: set[str | None], joining: Counter[str | None]) -> _Touched:
         touched = _Touched()

@@ -7,12 +7,13 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from indexer.sqlite import membership
-from indexer.sqlite import postings as stored
 from indexer.sqlite.article_store import load_analyses
 from indexer.sqlite.database import in_slices, transaction
+from indexer.sqlite.frequency_store import forget_derived, load_frequencies, save_frequencies
 from indexer.sqlite.identities import remember_stored
 from indexer.sqlite.levels import STORIES
 from indexer.sqlite.membership import Placement
+from indexer.sqlite.postings import load_postings, save_postings
 from indexer.sqlite.prune import remove_articles
 from indexer.sqlite.report_store import (
     clustered_numbers,
@@ -44,7 +45,7 @@ class Tracker:
 
     def __init__(self, db: sqlite3.Connection, weights: Weights) -> None:
         self._db, self._weights = db, weights
-        self._counted_to, self._frequencies = stored.load_frequencies(db)
+        self._counted_to, self._frequencies = load_frequencies(db)
 
     def place_at_once(self, numbers: list[int]) -> None:
         """A report is compared only with what clustering has seen, so batches change nothing."""
@@ -63,25 +64,25 @@ class Tracker:
 
     def apply(self, plan: Plan, result: Regrouped) -> None:
         mark_clustered(self._db, plan.fresh)
-        stored.save_frequencies(self._db, self._counted_to, self._frequencies)
+        save_frequencies(self._db, self._counted_to, self._frequencies)
         apply_regrouping(self._db, plan, result)
 
     def remove(self, numbers: list[int]) -> None:
         """Deletes the articles, and takes them out of all that was derived."""
         db, reports = self._db, load_reports(self._db, numbers)
         terms = np.unique(features_in(rows_of(reports, self._frequencies)).indices).tolist()
-        stored.save_postings(db, without(stored.load_postings(db, terms), numbers))
+        save_postings(db, without(load_postings(db, terms), numbers))
         heirs = load_reports(db, load_homes(db, remove_articles(db, numbers), only_clustered=True))
         count_terms([each for each in reports if each.number <= self._counted_to], self._frequencies, -1)
         count_terms(heirs, self._frequencies)
         self._post(heirs)
-        stored.save_frequencies(db, self._counted_to, self._frequencies)
+        save_frequencies(db, self._counted_to, self._frequencies)
 
     def rebuild(self) -> None:
         """It makes its own transactions."""
         db, seen = self._db, clustered_numbers(self._db)
         with transaction(db):
-            stored.forget_derived(db)
+            forget_derived(db)
         self._frequencies, self._counted_to = Frequencies(), max(seen, default=0)
         for batch in in_slices(db, membership.all_numbers(db)):
             for number in batch:
@@ -94,11 +95,11 @@ class Tracker:
         for batch in in_slices(db, seen):
             self._post(load_reports(db, batch))
         with transaction(db):
-            stored.save_frequencies(db, self._counted_to, self._frequencies)
+            save_frequencies(db, self._counted_to, self._frequencies)
 
     def _post(self, reports: Sequence[Report]) -> None:
         lookup = Lookup(rows_of(reports, self._frequencies), reports)
-        stored.save_postings(self._db, lookup.posted(stored.load_postings(self._db, lookup.keys)))
+        save_postings(self._db, lookup.posted(load_postings(self._db, lookup.keys)))
 
 
 def place_new_reports(db: sqlite3.Connection, plan: Plan, count: int) -> None:

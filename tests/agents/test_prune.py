@@ -12,8 +12,8 @@ from agents.owner import Owner
 from indexer.opening import open_catalog
 from indexer.sqlite.database import transaction
 from indexer.sqlite.folder_catalog import SqliteCatalog
+from indexer.sqlite.frequency_store import forget_derived
 from indexer.sqlite.outbox import TRIMMED, last_sequence, read_cursor
-from indexer.sqlite.postings import forget_derived
 from indexer.sqlite.prune import delete_articles
 from indexer.sqlite.texts import index_afresh
 from shimai.articles import Reject

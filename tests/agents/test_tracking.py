@@ -8,7 +8,7 @@ import pytest
 from agents.pool import advance
 from indexer.sqlite import membership
 from indexer.sqlite.folder_catalog import SqliteCatalog
-from indexer.sqlite.postings import load_frequencies
+from indexer.sqlite.frequency_store import load_frequencies
 from shimai.commands import Prune, Regroup
 from shimai.events.corrections import Detach, Merge, Rename
 from tests.agents.desk import FIRE, QUAKE, story
