@@ -14,19 +14,13 @@ from shimai.text.batches import batches
 from shimai.text.document import Document
 
 KEYPHRASES_KEPT = 10
-# News says first what it is about. Reading on changes no measure of events, keyphrases or queries.
-CHARACTERS_READ = 1000
 
 
 class Analyser:
     def __init__(self, folder: DataFolder | None = None, snapshot: int | None = None) -> None:
         """`snapshot` is the number of the one to read: None for the latest, 0 for none."""
         knowledge = load_knowledge(folder, snapshot)
-        self._reader = knowledge.reader(
-            folder.dictionary if folder else None,
-            searchable=True,
-            enough=CHARACTERS_READ,
-        )
+        self._reader = knowledge.reader(folder.dictionary if folder else None, searchable=True)
         self._ranker = KGRank(knowledge)
         self._aliases = knowledge.aliases
 

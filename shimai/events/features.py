@@ -49,7 +49,6 @@ def story_of(document: Document) -> Document:
         words=document.words[:end],
         terms=document.terms[:end],
         joined="".join(document.words[:end]),
-        unread="",
         tokens=document.tokens[:end],
         sentence_starts=starts[:1],
         mentions=[mention for mention in document.mentions if mention.token < end],
@@ -90,7 +89,7 @@ def terms_in(document: Document, first_sentence: int, end_sentence: int) -> list
 
 
 def body_of(document: Document) -> str:
-    return document.joined[sum(map(len, document.words[: _start_of(document, 1)])) :] + document.unread
+    return document.joined[sum(map(len, document.words[: _start_of(document, 1)])) :]
 
 
 def _start_of(document: Document, sentence: int) -> int:

@@ -1,6 +1,5 @@
 """All that analysis knows beyond the article in hand."""
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -41,13 +40,11 @@ class Knowledge:
     def aliases(self) -> Aliases:
         return Aliases(self.graph, self.snapshot.stated)
 
-    def reader(
-        self, dictionary: Path | None, *, searchable: bool = False, enough: int = sys.maxsize
-    ) -> "TextReader":
+    def reader(self, dictionary: Path | None, *, searchable: bool = False) -> "TextReader":
         from shimai.text.reader import TextReader  # slow to load, and looking at a graph does without it
 
         stock = self.snapshot.stated.stock_sentences
-        return TextReader(dictionary, self.names, stock_sentences=stock, searchable=searchable, enough=enough)
+        return TextReader(dictionary, self.names, stock_sentences=stock, searchable=searchable)
 
     def with_snapshot(self, snapshot: Snapshot) -> "Knowledge":
         """The same graph and user's vectors, with other learning."""

@@ -41,7 +41,6 @@ class Document(Struct, frozen=True, kw_only=True):
     words: list[str]  # normalised, with letter case and punctuation kept
     terms: list[str]  # the form that a word is counted under; "" for stop words and punctuation
     joined: str  # the words with nothing between
-    unread: str = ""  # the rest of a text that was not read to its end, without white space
     sentence_starts: list[int]  # sentence 0 is the title, and is empty when there is none
     mentions: list[Mention]
     search_text: str  # the terms of the frozen search segmenter, joined by spaces

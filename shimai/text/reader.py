@@ -2,7 +2,6 @@
 
 import gc
 import re
-import sys
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -49,7 +48,6 @@ class _Cleaned(NamedTuple):
     lead: str
     outlet: str
     text: str  # normalised; the first line is the title
-    unread: str  # what follows it
     spelling: Spelling
     with_stock: str  # the text before stock sentences were taken out, if any were
     asides: str  # mentions and tags, which only search sees
@@ -103,14 +101,12 @@ class TextReader:
         *,
         stock_sentences: Sequence[str] = (),
         searchable: bool = True,
-        enough: int = sys.maxsize,
     ) -> None:
         """`names` mend words and kinds, and `stock_sentences` are left out. Neither changes `search_text`.
 
-        That is left empty unless `searchable`. Past `enough` characters, the sentences of a Chinese text are
-        only made searchable.
+        That is left empty unless `searchable`.
         """
-        self._searchable, self._enough = searchable, enough
+        self._searchable = searchable
         self._stock = AhoCorasick(stock_sentences, MatchKind.LeftmostLongest) if stock_sentences else None
         user_words = tuple(read_user_words(dictionary))
         self._tools = _tools(dictionary if user_words else None, user_words)
@@ -127,7 +123,7 @@ class TextReader:
             yield from [self.known.get(text) or next(read) for text in batch]
 
     def _read_batch(self, texts: Sequence[tuple[str, str]]) -> list[Document]:
-        cleaned = [_clean(title, content, self._stock, self._enough) for title, content in texts]
+        cleaned = [_clean(title, content, self._stock) for title, content in texts]
         with self._tools.lock:
             tagged = self._tools.tag(cleaned, self._learned, self._searchable)
             return [
@@ -136,15 +132,12 @@ class TextReader:
             ]
 
     def _search_text(self, cleaned: _Cleaned, notes: str) -> str:
-        search = self._tools.search
-        if cleaned.with_stock:
-            terms = search.search_text(cleaned.with_stock)
-        else:
-            terms = search.join(cleaned.text + cleaned.unread, notes + search.notes(cleaned.unread))
-        return f"{terms} {search.search_text(cleaned.asides)}".strip() if cleaned.asides else terms
+        terms_of, join = self._tools.search.search_text, self._tools.search.join
+        terms = terms_of(cleaned.with_stock) if cleaned.with_stock else join(cleaned.text, notes)
+        return f"{terms} {terms_of(cleaned.asides)}".strip() if cleaned.asides else terms
 
 
-def _clean(title: str, content: str, stock: AhoCorasick | None, enough: int) -> _Cleaned:
+def _clean(title: str, content: str, stock: AhoCorasick | None) -> _Cleaned:
     (title, title_asides), (content, asides) = without_marks(title, is_title=True), without_marks(content)
     headline = headlines.headline_of(title)
     spelling = Spelling("\n".join([fold_width(headline).strip(), *fold_width(content).splitlines()]))
@@ -158,7 +151,7 @@ def _clean(title: str, content: str, stock: AhoCorasick | None, enough: int) -> 
         title, body = "" if is_the_sites else title, ""
     elif not body.strip() and headlines.is_title_of_notice(title):
         title = ""
-    with_stock = unread = ""
+    with_stock = ""
     if language == "zh":
         body, outlet = clean_body(body, title)
         body = body if title else with_title_line(body)
@@ -167,15 +160,13 @@ def _clean(title: str, content: str, stock: AhoCorasick | None, enough: int) -> 
             with_stock = with_stock or text
             head, _, rest = text.partition("\n")
             text, body = f"{head}\n{rest.replace(sentence, '')}", body.replace(sentence, "").strip()
-        if (stop := text.find("。", enough) + 1) > text.find("\n") + 1:
-            text, unread = text[:stop], text[stop:]
     else:
         body, outlet = clean_english(body.strip().removeprefix(f"{title}\n"))
         text = f"{rejoined(title)}\n{body}"
     headline = headline or spelling.restored(headlines.first_sentence(body, language))
     lead = spelling.restored(headlines.lead_of(body, language))
     asides = normalise(f"{title_asides} {asides}".strip().replace("[话题]", ""))
-    return _Cleaned(language, headline, lead, outlet, text, unread, spelling, with_stock, asides)
+    return _Cleaned(language, headline, lead, outlet, text, spelling, with_stock, asides)
 
 
 def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document:
@@ -189,7 +180,6 @@ def _document(cleaned: _Cleaned, passage: Passage, search_text: str) -> Document
         words=words,
         terms=tokens.column(tokens.table.terms),
         joined="".join(words),
-        unread="".join(cleaned.unread.split()),
         sentence_starts=_sentence_starts(passage.shape),
         mentions=mentions_in(tokens),
         search_text=search_text,
