@@ -1,6 +1,6 @@
 """The knowledge for ranking a set of texts outside the pipeline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from shimai.folder import DataFolder
 from shimai.knowledge.graph import StatedFacts
 from shimai.knowledge.learning import learn
 from shimai.knowledge.loading import Knowledge, load_knowledge
+from shimai.text.document import Document
 from shimai.text.reader import TextReader
 
 # Texts that are learned from, and so held in memory. More hardly change frequencies or vectors.
@@ -36,24 +37,29 @@ def prepare(folder: DataFolder | None, texts: Sequence[tuple[str, str]] = ()) ->
     english = sum(document.language == "en" for document in documents)
     vectors = knowledge.vectors is None and english >= FEWEST_FOR_VECTORS
     learned = knowledge.with_snapshot(learn(documents, vectors=vectors, earlier=knowledge.snapshot))
-    reader, news = learned.reader(dictionary), _news(knowledge.snapshot.stated, learned.snapshot.stated)
-    # A stock sentence that is forgotten comes back into texts that now show no sign of it.
-    is_added_to = {*knowledge.snapshot.stated.stock_sentences} <= {*learned.snapshot.stated.stock_sentences}
-    reader.known = {
-        text: document
-        for text, document in zip(texts, documents, strict=False)
-        if is_added_to
-        and document.language == "zh"
-        and not news.find_matches_as_indexes(_unspaced(document.joined))
-    }
+    reader = learned.reader(dictionary)
+    holds = _still_holds(knowledge.snapshot.stated, learned.snapshot.stated)
+    reader.known = {text: read for text, read in zip(texts, documents, strict=False) if holds(read)}
     return Prepared(reader, learned)
 
 
-def _news(before: StatedFacts, after: StatedFacts) -> AhoCorasick:
-    """Finds what would be read otherwise than before."""
+def _still_holds(before: StatedFacts, after: StatedFacts) -> Callable[[Document], bool]:
+    """Whether what was learned is no news to a document: it has each new name just as it was learned."""
+    # A stock sentence that is forgotten comes back into texts that now show no sign of it.
+    is_added_to = {*before.stock_sentences} <= {*after.stock_sentences}
     names = {name for name, _ in before.names.items() ^ after.names.items()}
-    stock = {*after.stock_sentences} - {*before.stock_sentences}
-    return AhoCorasick(list(map(_unspaced, names | stock)))
+    news = [*names, *{*after.stock_sentences}.difference(before.stock_sentences)]
+    matcher = AhoCorasick(list(map(_unspaced, news)))
+    kinds = {name: after.names[name] for name in names & after.names.keys()}
+
+    def holds(document: Document) -> bool:
+        if not is_added_to or document.language != "zh":
+            return False
+        spelt = matcher.find_matches_as_indexes(_unspaced(document.joined), overlapping=True)
+        own = document.own_mentions().items()
+        return len(spelt) == sum(kinds.get(document.words[at]) == mention.kind for at, mention in own)
+
+    return holds
 
 
 def _unspaced(text: str) -> str:

@@ -32,5 +32,6 @@ def test_a_text_that_is_not_read_again_is_as_it_would_be_read():
     reader, knowledge = prepare(None, texts)
     again = list(knowledge.reader(None).read_all(texts))
     assert 0 < len(reader.known) < len(set(texts))
+    assert any(knowledge.names.keys() & document.words for document in reader.known.values())
     assert again != list(prepare(None).reader.read_all(texts))
     assert list(reader.read_all(texts)) == again
