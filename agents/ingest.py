@@ -107,12 +107,16 @@ def _run(
 
     with Owner.open(folder, live=False) as owner:
         from agents.loop import run_loop
-        from agents.scheduler import CLUSTER_EVERY
 
-        summary, every = Summary(), cluster_every or CLUSTER_EVERY
+        summary = Summary()
         asyncio.run(
             run_loop(
-                owner, pool, batches(), cluster_every=every, on_stored=summary.note, tells_others=tells_others
+                owner,
+                pool,
+                batches(),
+                cluster_every=cluster_every,
+                on_stored=summary.note,
+                tells_others=tells_others,
             )
         )
         summary.events = read_status(owner.db).events

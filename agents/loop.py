@@ -11,7 +11,7 @@ from agents.flow import Step, flow, until_one_ends
 from agents.owner import Owner
 from agents.owner_settings import read_alert_settings, read_watch_setting
 from agents.pool import Pool
-from agents.scheduler import CLUSTER_EVERY, Scheduler
+from agents.scheduler import Scheduler
 from agents.sinks import OutboxSink, Sink, finish_delivering, keep_delivering
 from agents.sources import Batch, Source
 from indexer.opening import uses_search_server
@@ -29,7 +29,7 @@ async def run_loop(
     source: Source,
     schedule: "Schedule | None" = None,
     *,
-    cluster_every: int = CLUSTER_EVERY,
+    cluster_every: int | None = None,
     on_stored: Callable[[Batch, Counter[str]], None] = lambda batch, outcomes: None,
     sinks: Sequence[Sink] = (),
     tells_others: bool = True,

@@ -49,11 +49,12 @@ class Scheduler:
         self,
         owner: Owner,
         pool: Pool,
-        cluster_every: int,
+        cluster_every: int | None,
         alerts: Decider | None,
         delivered: Callable[[], float],
     ) -> None:
-        self._owner, self._pool, self._cluster_every, self._alerts = owner, pool, cluster_every, alerts
+        self._owner, self._pool, self._alerts = owner, pool, alerts
+        self._cluster_every = cluster_every or CLUSTER_EVERY
         self._analysed = 0
         self._prune_some = lambda: owner.prune_some(delivered())
         self._cluster_at = self._describe_at = self._retain_at = 0.0

@@ -79,9 +79,9 @@ class Spelling:
             start = self.simplified.find(piece, start + 1)
 
     def usual(self, piece: str) -> str:
-        return (
-            max(forms := list(self.forms(piece)), key=forms.count, default=piece) if self.differs else piece
-        )
+        if not self.differs:
+            return piece
+        return max(forms := list(self.forms(piece)), key=forms.count, default=piece)
 
     def restored(self, text: str) -> str:
         """Also with the spaces that some outlets set around letters and digits: SK 海力士."""

@@ -59,11 +59,7 @@ class SearchSegmenter:
     def note(self, token: str) -> str:
         """One of rjieba's tokens as its terms, each before a space, or as loose text."""
         if self._is_word(token):
-            return (
-                f"{token.lower()} "
-                if len(token) == 2
-                else "".join([f"{t} " for _, _, t in self._word_terms(token)])
-            )
+            return "".join([f"{term} " for _, _, term in self._word_terms(token)])
         loose = token.translate(_PAUSES)
         return _GAP if loose.isspace() else f"{_FENCE}{loose}{_FENCE}"
 
